@@ -1,0 +1,3 @@
+from gpusearch.cli import main
+
+main()

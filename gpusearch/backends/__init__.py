@@ -1,0 +1,1 @@
+"""Workers that turn restart numbers into batches: on a CPU, a GPU or a cluster."""

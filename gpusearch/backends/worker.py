@@ -1,0 +1,32 @@
+"""What the scheduler asks of a CPU thread, a GPU or a remote machine."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.jobs.batch import Batch
+
+
+class Worker(Protocol):
+    """Runs the restarts of one job. One thread at a time may call it."""
+
+    @property
+    def appetite(self) -> int:
+        """How many more restarts it needs to stay busy through the next `advance`."""
+
+    @property
+    def busy(self) -> bool:
+        """Whether any restart that it was given is unfinished."""
+
+    def give(self, numbers: NDArray[np.uint64]) -> None:
+        """Queue restarts. They begin in the order given."""
+
+    def advance(self) -> Batch:
+        """Work for up to a tenth of a second or so, and return the restarts that ended."""
+
+    def checkpoint(self) -> dict[int, bytes]:
+        """The state of each restart in flight, by number. Any worker of the job can restore it."""
+
+    def restore(self, states: dict[int, bytes]) -> None:
+        """Queue restarts that go on from a checkpoint, ahead of any others."""

@@ -1,0 +1,1 @@
+"""One file for each command. It defines `command`, and imports what is heavy inside it."""

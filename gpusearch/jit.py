@@ -1,0 +1,92 @@
+"""numba's `njit`, with a compile cache that never runs stale code.
+
+numba notices edits to a function's own file only, not to the callees, constants and intrinsics
+that it takes from other files. So a module's cache is a folder named after all that it imports.
+"""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(r"^(?:from|import) (gpusearch[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls: cached on disk, and free of the GIL."""
+    folder = _cache_folder(function.__module__)
+    # numba reads this setting as it decorates; other users of numba keep theirs.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+    try:
+        options = {"cache": folder is not None, "nogil": True, "error_model": "numpy"}
+        return cast(Function, numba.njit(**options)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def device(function: Function) -> Function:
+    """Compile a function that only compiled code calls. It may not allocate.
+
+    Without reference counts, passing arrays and records is as cheap as in C.
+    """
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **options)(function))
+
+
+@cache
+def _cache_folder(module: str) -> Path | None:
+    """A writable folder for the kernels of `module`, or None if there is none."""
+    for root in _cache_roots():
+        folder = root / f"numba-{_source_digest(module)}"
+        try:
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Cached code is loaded with pickle, so nobody else may own the folder.
+            if hasattr(os, "getuid") and root.stat().st_uid != os.getuid():
+                continue
+            folder.mkdir(exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            continue
+        return folder
+    return None
+
+
+def _cache_roots() -> list[Path]:
+    chosen = os.environ.get("GPUSEARCH_CACHE_DIR")
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+    user = os.getuid() if hasattr(os, "getuid") else ""
+    fallback = Path(tempfile.gettempdir()) / f"gpusearch-{user}"
+    return [Path(chosen) if chosen else usual / "gpusearch", fallback]
+
+
+def _source_digest(module: str) -> str:
+    """A hash of a module's source and of all the package's modules that it imports, however far."""
+    digest = hashlib.sha256()
+    found, pending = {module}, [module]
+    while pending:
+        source, imported = _source_and_imports(pending.pop())
+        digest.update(source)
+        pending += sorted(imported - found)
+        found |= imported
+    return digest.hexdigest()[:16]
+
+
+@cache
+def _source_and_imports(module: str) -> tuple[bytes, frozenset[str]]:
+    path = _PACKAGE.parent.joinpath(*module.split("."))
+    file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+    if not file.is_file():  # a function or a constant, not a module
+        return b"", frozenset()
+    source = file.read_bytes()
+    imported = set()
+    for parent, names in _IMPORT.findall(source.decode()):
+        imported |= {parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))}
+    return source, frozenset(imported)

@@ -1,0 +1,1 @@
+"""The vocabulary that backends, the store and the scheduler share: work to do, and its results."""

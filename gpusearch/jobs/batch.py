@@ -1,0 +1,58 @@
+"""What a worker hands back: finished restarts of one job, in any order."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.rules.position import Position
+from gpusearch.rules.problem import Problem
+
+# A trace holds the pieces on the board after each step, up to this many steps.
+MAX_TRACE_STEPS = 2**20
+
+
+class Outcome(IntEnum):
+    SPENT = 0  # the budget ran out
+    SOLVED = 1
+    DRY = 2  # nothing was left to try; this proves nothing about the problem
+
+
+ROW = np.dtype(
+    [
+        ("number", np.uint64),
+        ("steps", np.uint64),
+        ("deepest", np.uint8),  # the most pieces on the board at once, images included
+        ("outcome", np.uint8),
+    ],
+    align=True,
+)
+
+
+class Best(NamedTuple):
+    """The nearest that a search has come to a game. Within a job, more merit is nearer."""
+
+    merit: int
+    colours: tuple[int, ...]
+    placements: tuple[int, ...]
+
+    def position(self, problem: Problem) -> Position:
+        moves = Position.from_placements(problem.rules, self.colours, self.placements).moves
+        return Position(problem.rules, moves, setup=len(moves))
+
+
+@dataclass(frozen=True)
+class Batch:
+    rows: NDArray[np.void]  # of dtype ROW
+    # For each SOLVED row, in the rows' order: its placements, played by `problem.turns`.
+    games: NDArray[np.uint16]
+    traces: dict[int, NDArray[np.uint8]] = field(default_factory=dict)  # by restart number
+    log_weights: NDArray[np.float64] | None = None  # for each game; None if all weigh the same
+    best: Best | None = None  # set when the worker's record has improved
+    work: int = 0  # steps taken since the last batch, those of unfinished restarts included
+
+    @property
+    def game_numbers(self) -> NDArray[np.uint64]:
+        return np.asarray(self.rows["number"][self.rows["outcome"] == Outcome.SOLVED])

@@ -1,0 +1,170 @@
+"""A question for the engine: rules, a symmetry, and constraints on the finished game."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.errors import InputError
+from gpusearch.rules.board import Square
+from gpusearch.rules.position import Move
+from gpusearch.rules.ruleset import Ruleset
+from gpusearch.rules.symmetry import FAMILIES, Symmetry, square_map
+
+
+class Image(NamedTuple):
+    """What one symmetry does to squares and to colours."""
+
+    symmetry: Symmetry
+    squares: Mapping[Square, Square]
+    colours: tuple[int, ...]
+
+    def of(self, move: Move) -> Move:
+        return Move(self.colours[move.colour], tuple(sorted(self.squares[s] for s in move.squares)))
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Equal questions are equal records. Make one with `posing.pose`, which checks it."""
+
+    rules: Ruleset
+    family: str
+    hands: tuple[tuple[str, ...], ...]  # for each colour, its pieces on the finished board
+    openers: tuple[str | None, ...]  # for each colour, its piece on the start square
+    blocked: frozenset[Square] = frozenset()  # these stay empty
+    central_hole: bool = False
+    monomino_last: bool = False
+    presets: tuple[Move, ...] = ()  # sorted, and closed under the family
+
+    def __str__(self) -> str:
+        openers = ",".join(name or "any" for name in self.openers)
+        parts = {
+            f"{self.rules}, family {self.family}": True,
+            f"openers {openers}": any(self.openers),
+            f"{len(self.blocked)} squares kept empty": self.blocked,
+            "one central hole": self.central_hole,
+            "single square last": self.monomino_last,
+            f"{len(self.presets)} pieces given": self.presets,
+            f"{len(self.turns) - len(self.presets)} to add": self.is_puzzle,
+        }
+        return ", ".join(text for text, holds in parts.items() if holds)
+
+    @property
+    def is_puzzle(self) -> bool:
+        """Whether some pieces stay in the box."""
+        return any(hand != self.rules.hand for hand in self.hands)
+
+    @cached_property
+    def images(self) -> tuple[Image, ...]:
+        """The family's symmetries, the identity first."""
+        return family_images(self.rules, self.family)
+
+    @cached_property
+    def free_colours(self) -> tuple[int, ...]:
+        """The colours that a search places. The others are their images."""
+        colours = range(self.rules.colours)
+        return tuple(c for c in colours if c == min(image.colours[c] for image in self.images))
+
+    @cached_property
+    def turns(self) -> NDArray[np.uint8]:
+        """The colour that makes each move of a finished game."""
+        hands = list(enumerate(self.hands))
+        rounds = range(max(map(len, self.hands)))
+        return np.array([c for done in rounds for c, hand in hands if done < len(hand)], np.uint8)
+
+    @cached_property
+    def usable(self) -> frozenset[Square]:
+        """The squares that a piece may cover. One on an axis would lie under its own image."""
+        others = self.images[1:]
+        squares = set(self.rules.board.squares) - self.blocked
+        return frozenset(s for s in squares if all(image.squares[s] != s for image in others))
+
+    @cached_property
+    def needed(self) -> int:
+        """How many squares a finished game covers."""
+        return sum(self.rules.sizes[name] for hand in self.hands for name in hand)
+
+    @property
+    def spare(self) -> int:
+        """How many usable squares a finished game leaves empty."""
+        return len(self.usable) - self.needed
+
+    def to_place(self, colour: int) -> list[str]:
+        """The pieces that a search must add for a colour."""
+        given = (
+            self.rules.piece_on(move.squares) for move in self.presets if move.colour == colour
+        )
+        hand: Counter[str | None] = Counter(self.hands[colour])
+        return [name for name in (hand - Counter(given)).elements() if name]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.rules.to_json(),
+            "family": self.family,
+            "hands": [list(hand) for hand in self.hands] if self.is_puzzle else None,
+            "openers": list(self.openers),
+            "blocked": sorted(self.blocked),
+            "central_hole": self.central_hole,
+            "monomino_last": self.monomino_last,
+            "presets": [[move.colour, list(move.squares)] for move in self.presets],
+        }
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Problem":
+        rules = Ruleset.from_json(record)
+        return cls(
+            rules,
+            record["family"],
+            tuple(map(tuple, record["hands"] or [rules.hand] * rules.colours)),
+            tuple(record["openers"]),
+            frozenset(record["blocked"]),
+            record["central_hole"],
+            record["monomino_last"],
+            tuple(Move(colour, tuple(squares)) for colour, squares in record["presets"]),
+        )
+
+
+def family_images(rules: Ruleset, family: str) -> tuple[Image, ...]:
+    """Raises InputError if the board or the seating lacks the family's symmetry."""
+    symmetries = FAMILIES[family]
+    if rules.variant.shared_starts and any(symmetry.flipped for symmetry in symmetries):
+        raise InputError(
+            f"{family} has a mirror, and {rules.variant.name} is searched under turns only."
+        )
+    images = []
+    for symmetry in symmetries:
+        squares = square_map(rules.board, symmetry)
+        if squares is None:
+            turn = f"a turn of {symmetry.degrees} degrees"
+            raise InputError(f"{family} needs {turn}, which the {rules.board} board does not have.")
+        colours = _colour_map(rules, symmetry, squares)
+        if colours is None:
+            seats = f"the start squares of {rules.colours} colour{'s' * (rules.colours > 1)}"
+            raise InputError(f"{family} does not map {seats} onto each other.")
+        images.append(Image(symmetry, squares, colours))
+    return tuple(images)
+
+
+def _colour_map(
+    rules: Ruleset, symmetry: Symmetry, squares: Mapping[Square, Square]
+) -> tuple[int, ...] | None:
+    if rules.variant.shared_starts:
+        shift, rest = divmod(symmetry.degrees * rules.colours, 360)
+        return None if rest else tuple((c + shift) % rules.colours for c in range(rules.colours))
+    seats = [start for (start,) in rules.starts]
+    moved = [squares[seat] for seat in seats]
+    return tuple(map(seats.index, moved)) if set(moved) == set(seats) else None
+
+
+def rings(rules: Ruleset) -> Iterable[list[Square]]:
+    """The board's squares in rings of equal distance from its middle, nearest first."""
+    board = rules.board
+    return (
+        list(ring)
+        for _, ring in groupby(sorted(board.squares, key=board.remoteness), board.remoteness)
+    )

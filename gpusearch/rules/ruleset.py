@@ -1,0 +1,125 @@
+"""What is on the table before the first move: a board, colours, their pieces and start squares."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from gpusearch.errors import InputError
+from gpusearch.rules.board import Board, Square, parse_board
+from gpusearch.rules.placements import Placements, placements
+from gpusearch.rules.variants import Variant, find_variant
+
+COLOUR_NAMES = ("blue", "yellow", "red", "green")
+COLOUR_LETTERS = "BYRG"
+
+
+@dataclass(frozen=True)
+class Ruleset:
+    """Make one with `ruleset`. Colours are numbered from 0."""
+
+    variant: Variant
+    board: Board
+    hand: tuple[str, ...]  # each colour's pieces, smallest first; a name repeats for each copy
+    starts: tuple[tuple[Square, ...], ...]  # for each colour, where its first piece may go
+
+    def __str__(self) -> str:
+        colours = f"{self.colours} colour{'s' * (self.colours > 1)}"
+        return f"{self.variant.name}, {self.board}, {colours} of {len(self.hand)} pieces"
+
+    @property
+    def colours(self) -> int:
+        return len(self.starts)
+
+    @property
+    def placements(self) -> Placements:
+        """Those of all the variant's pieces, so that a number means the same in a smaller set."""
+        return placements(self.board, self.variant.pieces)
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        """The size of each of the variant's pieces, in the order that `placements` numbers them."""
+        return {piece.name: piece.size for piece in self.variant.pieces}
+
+    def piece_on(self, squares: Iterable[Square]) -> str | None:
+        """The name of the variant's piece that covers exactly these squares, if there is one."""
+        number = self.placements.find(squares)
+        return None if number is None else self.variant.pieces[self.placements.piece[number]].name
+
+    def piece_names(self, names: str | Iterable[str]) -> tuple[str, ...]:
+        """The proper spelling of a list, or comma-separated string, of the variant's pieces."""
+        given = names.replace(",", " ").split() if isinstance(names, str) else list(names)
+        for name in given:
+            if str(name).upper() not in self.sizes:
+                known = ", ".join(self.sizes)
+                raise InputError(f"There is no piece {str(name)[:20]!r}. The pieces are {known}.")
+        return tuple(str(name).upper() for name in given)
+
+    def colour(self, name: str | int) -> int:
+        """The colour that a person means by 1 to 4, a letter or a name."""
+        for colour, word in enumerate(COLOUR_NAMES[: self.colours]):
+            if str(name).strip().lower() in (str(colour + 1), word, word[0]):
+                return colour
+        known = ", ".join(COLOUR_NAMES[: self.colours])
+        raise InputError(f"There is no colour {name!r}. Use 1 to {self.colours}, or {known}.")
+
+    def seated(self, starts: Iterable[Square]) -> "Ruleset":
+        """The same game with each colour at another start square."""
+        return replace(self, starts=tuple((square,) for square in starts))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "variant": self.variant.name,
+            "board": [self.board.width, self.board.height],
+            "hand": list(self.hand),
+            "starts": [list(squares) for squares in self.starts],
+        }
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Ruleset":
+        variant = find_variant(record["variant"])
+        board = type(variant.board)(*record["board"])
+        return cls(variant, board, tuple(record["hand"]), tuple(map(tuple, record["starts"])))
+
+
+def ruleset(
+    variant: str | None = None,
+    board: str | None = None,
+    colours: int | None = None,
+    max_size: int | None = None,
+    without: str | Iterable[str] | None = None,
+) -> Ruleset:
+    """The rules that these options name. Raises InputError if they name none."""
+    game = find_variant(variant or "classic")
+    table = game.board if board is None else parse_board(board)
+    if table != game.board and game.starts:
+        raise InputError(
+            f"The start squares of {game.name} belong to its {game.board} board. Use the classic "
+            "variant on other boards."
+        )
+    colours = game.colours if colours is None else colours
+    if colours not in range(1, game.colours + 1):
+        raise InputError(f"The {game.name} variant has 1 to {game.colours} colours, not {colours}.")
+    rules = Ruleset(game, table, (), _starts(game, table, colours))
+    dropped = rules.piece_names(without or ())
+    kept = [
+        name
+        for name, size in rules.sizes.items()
+        if name not in dropped and (max_size is None or size <= max_size)
+    ]
+    if not kept:
+        raise InputError("No piece is left to play. Raise --max-size or leave fewer pieces out.")
+    return replace(rules, hand=tuple(name for name in kept for _ in range(game.copies)))
+
+
+def corners(board: Board) -> tuple[Square, ...]:
+    """A rectangle's corners, clockwise from the top left."""
+    return 0, board.width - 1, board.size - 1, board.size - board.width
+
+
+def _starts(variant: Variant, board: Board, colours: int) -> tuple[tuple[Square, ...], ...]:
+    squares = tuple(map(board.square, variant.starts))
+    if variant.shared_starts:
+        return (squares,) * colours
+    squares = squares or corners(board)[:: 2 if colours == 2 else 1]
+    return tuple((square,) for square in squares[:colours])

@@ -1,0 +1,68 @@
+"""The published games, a record each."""
+
+from dataclasses import dataclass
+
+from gpusearch.errors import InputError
+from gpusearch.rules.board import Board, Hexagon
+from gpusearch.rules.pieces import POLYIAMONDS, POLYOMINOES, Piece
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    board: Board
+    colours: int
+    pieces: tuple[Piece, ...]
+    copies: int = 1
+    starts: tuple[str, ...] = ()  # in colour order; none means the corners
+    shared_starts: bool = False  # any colour may take any free start square
+    bonus: bool = True  # for placing every piece
+    aliases: tuple[str, ...] = ()
+
+
+_JUNIOR_NAMES = ("1", "2", "I3", "V3", "I4", "L4", "O", "T4", "Z4", "I5", "L5", "P")
+_DUO_STARTS = ("e10", "j5")
+
+VARIANTS = {
+    variant.name: variant
+    for variant in (
+        Variant("classic", Board(20, 20), 4, POLYOMINOES, aliases=("giant", "xl")),
+        Variant(
+            "duo", Board(14, 14), 2, POLYOMINOES, starts=_DUO_STARTS, aliases=("travel", "togo")
+        ),
+        Variant(
+            "junior",
+            Board(14, 14),
+            2,
+            tuple(piece for piece in POLYOMINOES if piece.name in _JUNIOR_NAMES),
+            copies=2,
+            starts=_DUO_STARTS,
+            bonus=False,
+        ),
+        Variant(
+            "trigon",
+            Hexagon.with_side(9),
+            4,
+            POLYIAMONDS,
+            starts=("r15", "z12", "z7", "r4", "j7", "j12"),
+            shared_starts=True,
+        ),
+        Variant(
+            "trigon3",
+            Hexagon.with_side(8),
+            3,
+            POLYIAMONDS,
+            starts=("p14", "x11", "x6", "p3", "h6", "h11"),
+            shared_starts=True,
+        ),
+    )
+}
+
+
+def find_variant(name: str) -> Variant:
+    """The variant with this name or alias, in any letter case. Raises InputError if none has it."""
+    plain = "".join(filter(str.isalnum, name.lower()))
+    for variant in VARIANTS.values():
+        if plain in (variant.name, *variant.aliases):
+            return variant
+    raise InputError(f"There is no variant {name[:40]!r}. Choose from {', '.join(VARIANTS)}.")

@@ -1,0 +1,54 @@
+"""What tests of any part need."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+
+
+def unavailable(reason):
+    """Skip on a user's machine. CI installs everything, so there it is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def program(name):
+    """The path of a program that the test needs."""
+    return shutil.which(name) or unavailable(f"{name} is not installed")
+
+
+def shared(path):
+    """A file that may not be copied into the project, from the folder beside it."""
+    file = ROOT.parent / "shared" / path
+    return file if file.exists() else unavailable(f"../shared/{path} is absent")
+
+
+def gpusearch(*args, expect=0, **options):
+    """Run the command line in a process of its own, as a user does."""
+    command = [sys.executable, "-m", "gpusearch", *map(str, args)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == expect, done.stdout + done.stderr
+    return done
+
+
+def invoke(*args, expect=0, **options):
+    """Run the command line in this process, which is much faster. Returns click's result."""
+    from click.testing import CliRunner
+
+    from gpusearch.cli import main
+
+    result = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False, **options)
+    assert result.exit_code == expect, result.output
+    return result
+
+
+def answer(*args, **options):
+    """What a command prints with --json."""
+    return json.loads(invoke(*args, "--json", **options).stdout)
