@@ -1,0 +1,1 @@
+"""How many perfect games there are, exactly or by estimate, and fair samples of them."""

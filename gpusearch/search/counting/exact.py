@@ -1,0 +1,83 @@
+"""Counts the solutions of a problem one by one, or proves that it has none."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+from gpusearch.backends.choice import usable_cpus
+from gpusearch.rules.position import Move, Position
+from gpusearch.rules.problem import Problem
+from gpusearch.search.counting.candidates import Candidates, find_candidates, find_demands
+from gpusearch.search.counting.exhaust import exhaust
+from gpusearch.search.counting.order import playing_order
+from gpusearch.search.counting.tree import GAMES, Tree, new_tree
+
+_WORK_PER_CALL = 200_000  # candidates looked at: some milliseconds
+_POLL_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class ExactCount:
+    count: int  # of different boards; a lower bound unless `finished`
+    finished: bool
+    example: Position | None  # one of them, as moves round the table
+
+
+def count_exact(
+    problem: Problem,
+    seconds: float | None = None,
+    threads: int | None = None,
+    stop_after: int | None = None,
+    lead: Sequence[str] = (),
+    cancelled: Callable[[], bool] = lambda: False,
+    progress: Callable[[int], None] = lambda count: None,
+) -> ExactCount:
+    """Count boards until all are counted, time is up, or at least `stop_after` are found.
+
+    `lead` names the pieces with which blue must begin. `seconds` leaves out compilation.
+    """
+    leads = [[name] if (name := problem.openers[c]) else [] for c in problem.free_colours]
+    if lead and leads[0] not in ([], [lead[0]]):
+        return ExactCount(0, True, None)
+    leads[0] = list(lead) or leads[0]
+    demands = find_demands(problem, leads)
+    moves = find_candidates(problem, demands)
+    trees = [new_tree(moves, demands) for _ in range(threads or usable_cpus())]
+    exhaust(moves, demands, trees[0], 0, len(trees), 0)
+    deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+    stopped = threading.Event()
+
+    def counted() -> int:
+        return sum(int(tree.tally[GAMES]) for tree in trees)
+
+    def work(thread: int) -> bool:
+        while not exhaust(moves, demands, trees[thread], thread, len(trees), _WORK_PER_CALL):
+            enough = stop_after is not None and counted() >= stop_after
+            if enough or stopped.is_set() or time.monotonic() > deadline:
+                return False
+        return True
+
+    with ThreadPoolExecutor(len(trees)) as pool:
+        try:
+            shares = [pool.submit(work, thread) for thread in range(len(trees))]
+            while wait(shares, _POLL_SECONDS, FIRST_EXCEPTION).not_done and not cancelled():
+                progress(counted())
+        finally:
+            stopped.set()
+    finished = all([share.result() for share in shares])  # noqa: C419 (any error must surface)
+    lucky = next((tree for tree in trees if tree.tally[GAMES]), None)
+    example = None if lucky is None else _example(problem, moves, lucky, leads)
+    return ExactCount(counted(), finished, example)
+
+
+def _example(problem: Problem, moves: Candidates, tree: Tree, leads: list[list[str]]) -> Position:
+    chains = {}
+    for colour, row, lead in zip(problem.free_colours, tree.example, leads, strict=True):
+        numbers = moves.placement[row[: len(problem.hands[colour])]]
+        pieces = [Move(colour, problem.rules.placements.squares_of(n)) for n in numbers]
+        chain = playing_order(problem, pieces, lead)
+        for image in problem.images:
+            chains[image.colours[colour]] = map(image.of, chain)
+    return Position(problem.rules, tuple(next(chains[colour]) for colour in problem.turns))
