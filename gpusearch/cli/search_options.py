@@ -1,0 +1,91 @@
+"""The options that commands which search have in common. Each is a decorator."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import Field, fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gpusearch.cli.values import Count, Duration
+from gpusearch.jobs.settings import Settings
+
+Command = Callable[..., Any]
+
+
+class _Devices(click.ParamType[tuple[int, ...]]):
+    name = "0,1,..."
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[int, ...]:
+        words = str(value).replace(",", " ").split()
+        if not words or not all(word.isdecimal() and len(word) < 5 for word in words):
+            self.fail(f"{str(value)[:40]!r} is not a list of GPU numbers such as 0,2.", param, ctx)
+        return tuple(dict.fromkeys(map(int, words)))
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda f, option: option(f), options[::-1], command)
+
+
+seed_option = click.option(
+    "--seed", type=Count(0, 2**64 - 1), metavar="S", help="The same seed finds the same games."
+)
+time_option = click.option(
+    "--time", "seconds", type=Duration(), help="Stop after this long, as in 90s, 5m or 2h."
+)
+first_restart_option = click.option(
+    "--first-restart",
+    type=Count(0),
+    metavar="K",
+    help="Number the restarts from K, so that array jobs with one seed do different work.",
+)
+# Passes `backend`, `threads` and `devices`.
+hardware_options = _together(
+    click.option(
+        "--backend",
+        type=click.Choice(("auto", "cpu", "cuda"), case_sensitive=False),
+        default="auto",
+        help="Where to search. auto takes the GPUs if any works.",
+    ),
+    click.option("--threads", type=Count(), help="CPU threads.  [default: one for each CPU]"),
+    click.option("--devices", type=_Devices(), help="Which GPUs to use.  [default: all]"),
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Search on the workers of this Dask scheduler."
+)
+# Passes `output`, `resume` and `overwrite`.
+file_options = _together(
+    click.option(
+        "-o",
+        "--output",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="The run file to write.  [default: a fresh name]",
+    ),
+    click.option("--resume", is_flag=True, help="Go on with FILE, or start it if there is none."),
+    click.option("--overwrite", is_flag=True, help="Replace FILE if it exists."),
+)
+
+
+def knob_options(command: Command) -> Command:
+    """An option for each field of `Settings`. Passes them as one `settings`."""
+
+    @functools.wraps(command)
+    def with_settings(**options: Any) -> Any:
+        knobs = {knob.name: options.pop(knob.name) for knob in fields(Settings)}
+        return command(settings=Settings(**knobs), **options)
+
+    return _together(*map(_knob_option, fields(Settings)))(with_settings)
+
+
+def _knob_option(knob: Field[Any]) -> Callable[[Command], Command]:
+    name, among, only = knob.name.replace("_", "-"), knob.metadata["among"], knob.metadata["only"]
+    text = knob.metadata["help"] + (f" For {only} only." if only else "")
+    if isinstance(among, tuple):
+        return click.option(f"--{name}", type=click.Choice(among, case_sensitive=False), help=text)
+    if isinstance(among, range):
+        return click.option(f"--{name}", type=Count(among[0], among[-1]), help=text)
+    return click.option(f"--{name}/--no-{name}", default=None, help=text)
