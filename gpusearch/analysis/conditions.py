@@ -1,0 +1,73 @@
+"""Filters and sort orders as people type them. `--help` imports this, so it stays light."""
+
+import math
+import operator
+import re
+from typing import Any, NamedTuple
+
+from gpusearch.analysis.catalogue import MEASURES
+from gpusearch.errors import InputError
+
+MAX_UNLIKE = 500
+COMPARISONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+ORIGINS = ("cold", "completed", "walked", "sampled", "unknown")
+_SYMMETRIES = ("C1", "Cs", "C2", "D2", "C3", "D3", "C4", "D4", "C6", "D6")
+_WORDS = {"origin": ORIGINS, "symmetry": _SYMMETRIES}
+
+
+class Condition(NamedTuple):
+    measure: str
+    comparison: str
+    value: Any  # a float, or text in lower case
+
+
+class Order(NamedTuple):
+    measure: str
+    descending: bool
+
+
+def measure_name(text: str) -> str:
+    name = text.strip().lower().replace("-", "_")
+    if name not in MEASURES:
+        raise InputError(f"There is no measure {text[:40]!r}. Choose from {', '.join(MEASURES)}.")
+    return name
+
+
+def parse_order(text: str) -> Order:
+    """From `holes`, or `-holes` for the most first."""
+    return Order(measure_name(text.strip().removeprefix("-")), text.strip().startswith("-"))
+
+
+def parse_condition(text: str) -> Condition:
+    """From `holes<=4`, `central_share>50%` or `symmetry=C2`."""
+    match = re.fullmatch(r"([^<>=!]+)(<=|>=|!=|==|[=<>])([^<>=!]+)", text.strip())
+    if not match:
+        raise InputError(
+            f"{text[:60]!r} is not a condition. Write one such as 'holes<=4' or symmetry=C2, in "
+            "quotes if it has < or >."
+        )
+    name, comparison, value = measure_name(match[1]), match[2].replace("==", "="), match[3].strip()
+    if MEASURES[name].numeric:
+        return Condition(name, comparison, _number(name, value))
+    if comparison not in ("=", "!="):
+        raise InputError(f"{name} is not a number, so compare it with = or !=.")
+    if name in _WORDS and value.lower() not in map(str.lower, _WORDS[name]):
+        raise InputError(f"{name} is one of {', '.join(_WORDS[name])}, not {value[:40]!r}.")
+    return Condition(name, comparison, value.lower())
+
+
+def _number(name: str, text: str) -> float:
+    try:
+        number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"{name} is a number, so it cannot be compared with {text[:40]!r}.")
+    return number

@@ -1,0 +1,130 @@
+"""Games as arrays, whether they come from a run file or from text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby, islice
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.analysis import kernels
+from gpusearch.errors import InputError
+from gpusearch.jobs.job import Job
+from gpusearch.rules.position import Position
+from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
+
+BLOCK_GAMES = 2048  # their grids stay in the processor's cache
+_ORIGINS = {"search": "cold", "sweep": "cold", "walk": "walked", "sample": "sampled"}
+
+
+class Block(Protocol):
+    """What is needed of a run file's `GameBlock`."""
+
+    @property
+    def job(self) -> Job: ...
+    @property
+    def numbers(self) -> NDArray[np.uint64]: ...
+    @property
+    def placements(self) -> NDArray[np.uint16]: ...
+    @property
+    def log_weights(self) -> NDArray[np.float64] | None: ...
+
+
+def origin(job: Job | None) -> str:
+    """Only a game that a search built on an empty board is cold."""
+    made = _ORIGINS.get(job.kind, "unknown") if job else "unknown"
+    return "completed" if job and job.problem.presets and made == "cold" else made
+
+
+@dataclass(frozen=True)
+class Games:
+    """Games under one set of rules. A game with fewer moves than another is padded with -1."""
+
+    rules: Ruleset
+    colours: NDArray[np.int8]  # by game and move
+    placements: NDArray[np.int32]  # by game and move
+    log_weights: NDArray[np.float64]
+    numbers: NDArray[np.uint64]  # of their restarts, if there is a job
+    setups: NDArray[np.int16]  # as in `Position`
+    job: Job | None = None
+
+    def __len__(self) -> int:
+        return len(self.placements)
+
+    def __getitem__(self, which: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "Games":
+        arrays = ("colours", "placements", "log_weights", "numbers", "setups")
+        return replace(self, **{name: getattr(self, name)[which] for name in arrays})
+
+    @classmethod
+    def from_block(cls, block: Block) -> "Games":
+        problem, placements = block.job.problem, block.placements.astype(np.int32)
+        if placements.size and placements.max() >= len(problem.rules.placements):
+            raise InputError("A game holds a move that its board lacks. Run `gpusearch verify`.")
+        colours = np.tile(problem.turns.astype(np.int8), (len(placements), 1))
+        weights = np.zeros(len(placements)) if block.log_weights is None else block.log_weights
+        setups = np.zeros(len(placements), np.int16)
+        return cls(problem.rules, colours, placements, weights, block.numbers, setups, block.job)
+
+    @classmethod
+    def from_positions(cls, positions: Sequence[Position]) -> "Games":
+        """Raises InputError if a patch of colour is no piece."""
+        rules, count = positions[0].rules, len(positions)
+        shape = count, max(1, *(len(position.moves) for position in positions))
+        colours, placements = np.full(shape, -1, np.int8), np.full(shape, -1, np.int32)
+        for game, position in enumerate(positions):
+            for turn, move in enumerate(position.moves):
+                number = rules.placements.find(move.squares)
+                if number is None:
+                    where = f"{COLOUR_NAMES[move.colour]} at {rules.board.name(move.squares[0])}"
+                    raise InputError(
+                        f"A board cannot be measured: the patch of {where} is not a piece. "
+                        "`gpusearch verify` says what is wrong."
+                    )
+                colours[game, turn], placements[game, turn] = move.colour, number
+        setups = np.array([position.setup for position in positions], np.int16)
+        return cls(rules, colours, placements, np.zeros(count), np.zeros(count, np.uint64), setups)
+
+    def position(self, game: int) -> Position:
+        made = self.placements[game] >= 0
+        colours, placements = self.colours[game, made], self.placements[game, made]
+        moves = Position.from_placements(self.rules, colours.tolist(), placements.tolist()).moves
+        return Position(self.rules, moves, int(self.setups[game]))
+
+    @cached_property
+    def pieces(self) -> NDArray[np.int8]:
+        """By game and move, the number of the piece."""
+        return np.append(self.rules.placements.piece, -1).astype(np.int8)[self.placements]
+
+    @cached_property
+    def owners(self) -> NDArray[np.int16]:
+        """By game and square, the move that covers it, or -1."""
+        return kernels.paint(self.placements, self.rules.placements.squares, self.rules.board.size)
+
+    @cached_property
+    def grids(self) -> NDArray[np.int8]:
+        """By game and square, the colour on it, or -1."""
+        return kernels.spread(self.colours, self.owners)
+
+    @cached_property
+    def piece_grids(self) -> NDArray[np.int8]:
+        """By game and square, the number of the piece on it, or -1."""
+        return kernels.spread(self.pieces, self.owners)
+
+
+Source = Iterable[Block | Position | Games]
+
+
+def as_games(source: Source) -> Iterator[Games]:
+    """Any mix of blocks and positions, in order, as blocks of a bounded size."""
+    for rules, items in groupby(source, lambda it: it.rules if isinstance(it, Position) else None):
+        if rules:
+            positions = (item for item in items if isinstance(item, Position))
+            while some := list(islice(positions, BLOCK_GAMES // 8)):
+                yield Games.from_positions(some)
+            continue
+        for item in items:
+            assert not isinstance(item, Position)
+            games = item if isinstance(item, Games) else Games.from_block(item)
+            yield from (games[k : k + BLOCK_GAMES] for k in range(0, len(games), BLOCK_GAMES))

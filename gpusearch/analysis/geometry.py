@@ -1,0 +1,80 @@
+"""A board as the tables that the measures read, so that none of them knows its shape."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.errors import InputError
+from gpusearch.rules.board import Square
+from gpusearch.rules.problem import family_images, rings
+from gpusearch.rules.ruleset import Ruleset
+from gpusearch.rules.symmetry import lattice_symmetries, square_map
+
+Mask = NDArray[np.bool_]  # by square
+SEAM_REACH = 2  # a seam is compared with the squares this many steps from it, or fewer
+
+
+class Geometry:
+    """Get one from `geometry`, and change none."""
+
+    def __init__(self, rules: Ruleset) -> None:
+        board = self.board = rules.board
+        self.squares = np.array(board.squares)
+        self.beside, self.diagonal = _padded(board.beside), _padded(board.diagonal)
+        self.on_board, self.rim = self._mask(board.squares), self._mask(board.rim)
+        self.centre = self._mask(next(iter(rings(rules))))
+        self.starts = np.array([self._mask(squares) for squares in rules.starts])
+        self.depth = self._steps_from(self.rim)
+        self.inner: Mask = self.depth >= (self.depth.max() + 1) // 2
+
+        maps = {symmetry: square_map(board, symmetry) for symmetry in lattice_symmetries(board)}
+        self.symmetries = [symmetry for symmetry, moved in maps.items() if moved]
+        self.flipped = np.array([symmetry.flipped for symmetry in self.symmetries])
+        # By symmetry, the identity first: where each of `squares` goes.
+        self.images = np.array([[m[s] for s in board.squares] for m in maps.values() if m])
+
+        # Where squares and colours go; an empty square, -1, finds -1 at the end.
+        self.quarter_turn: tuple[NDArray[np.intp], NDArray[np.int8]] | None = None
+        with suppress(InputError):
+            turn = family_images(rules, "C4")[1]
+            moved = np.array([turn.squares[square] for square in board.squares])
+            self.quarter_turn = moved, np.array([*turn.colours, -1], np.int8)
+
+    @cache  # noqa: B019 (a geometry lives as long as the program anyway)
+    def seam(self, held: int) -> Mask:
+        """The squares beside their own image, under the mirrors among the bits of `held`."""
+        mirrors = [k for k in np.flatnonzero(self.flipped) if held >> k & 1]
+        pairs = (pair for k in mirrors for pair in zip(self.squares, self.images[k], strict=True))
+        return self._mask(square for square, image in pairs if image in self.board.beside[square])
+
+    @cache  # noqa: B019
+    def near_seam(self, held: int) -> Mask:
+        steps = self._steps_from(self.seam(held))
+        return (steps > 0) & (steps <= SEAM_REACH)
+
+    def _mask(self, squares: Iterable[Square]) -> Mask:
+        return np.isin(np.arange(self.board.size), list(squares))
+
+    def _steps_from(self, first: Mask) -> NDArray[np.intp]:
+        """Steps across an edge or a corner to each square; -1 where none lead."""
+        near = np.hstack([self.beside, self.diagonal])
+        steps = np.where(first, 0, -1)
+        while True:
+            last = np.append((steps >= 0), False)
+            reached = last[near].any(axis=1) & (steps < 0) & self.on_board
+            if not reached.any():
+                return steps
+            steps[reached] = steps.max() + 1
+
+
+def _padded(lists: Sequence[Sequence[Square]]) -> NDArray[np.intp]:
+    width = max(map(len, lists))
+    return np.array([[*squares, *[-1] * (width - len(squares))] for squares in lists])
+
+
+@cache
+def geometry(rules: Ruleset) -> Geometry:
+    return Geometry(rules)

@@ -1,0 +1,142 @@
+"""The measures of each game in a block."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.analysis import kernels
+from gpusearch.analysis.catalogue import MEASURES
+from gpusearch.analysis.games import Block, Games, origin
+from gpusearch.analysis.geometry import geometry
+from gpusearch.rules.position import Position
+
+Column = NDArray[Any]
+NO_OPENER = "none"
+
+
+class Measured:
+    """Has a column for each name in MEASURES, worked out when it is first asked for."""
+
+    def __init__(self, games: Games) -> None:
+        self.games, self.geometry = games, geometry(games.rules)
+
+    def __getitem__(self, name: str) -> Column:
+        return np.asarray(getattr(self, name))
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """For each game, plain values, with None where a measure does not apply."""
+        for row in zip(*(self[name].tolist() for name in MEASURES), strict=True):
+            plain = (None if isinstance(v, float) and math.isnan(v) else v for v in row)
+            yield dict(zip(MEASURES, plain, strict=True))
+
+    @cached_property
+    def _forms(self) -> tuple[Column, Column]:
+        return kernels.canonical_forms(self.games.grids, self.geometry.images)
+
+    @property
+    def hashes(self) -> NDArray[np.uint64]:
+        """Of the canonical forms."""
+        return self._forms[0]
+
+    @property
+    def held(self) -> NDArray[np.int64]:
+        """A bit for each of the geometry's symmetries that the game has."""
+        return self._forms[1]
+
+    @cached_property
+    def opening_pieces(self) -> NDArray[np.int8]:
+        """By game and colour, the earliest piece that covers one of its start squares, or -1."""
+        games, none = self.games, self.games.placements.shape[1]
+        pieces = np.pad(games.pieces, ((0, 0), (0, 1)), constant_values=-1)
+        first = [
+            np.where(games.grids[:, starts] == colour, games.owners[:, starts], none).min(axis=1)
+            for colour, starts in enumerate(self.geometry.starts)
+        ]
+        return np.take_along_axis(pieces, np.stack(first, axis=1), axis=1)
+
+    @cached_property
+    def _holes(self) -> Column:
+        board = self.geometry
+        return kernels.holes(self.games.grids, board.squares, board.beside, board.centre)
+
+    @property
+    def origin(self) -> Column:
+        return np.full(len(self.games), origin(self.games.job))
+
+    @cached_property
+    def symmetry(self) -> Column:
+        def name(held: int) -> str:
+            flips = [flip for k, flip in enumerate(self.geometry.flipped) if held >> k & 1]
+            turns = len(flips) - sum(flips)
+            return f"C{turns}" if not any(flips) else "Cs" if turns == 1 else f"D{turns}"
+
+        return _worded(name, self.held)
+
+    @property
+    def canonical(self) -> Column:
+        # Letters alone, since a spreadsheet takes some hexadecimal strings for numbers.
+        nibbles = self.hashes[:, None] >> np.arange(60, -1, -4, dtype=np.uint64) & np.uint64(15)
+        return (nibbles + np.uint64(ord("a"))).astype(np.uint32).view("U16")[:, 0]
+
+    @cached_property
+    def openers(self) -> Column:
+        names = [*self.games.rules.sizes, NO_OPENER]
+        return _worded(lambda *pieces: ",".join(names[n] for n in pieces), self.opening_pieces)
+
+    @property
+    def different_openers(self) -> Column:
+        return np.count_nonzero(np.diff(np.sort(self.opening_pieces), prepend=-1), axis=1)  # type: ignore[no-any-return]
+
+    @property
+    def holes(self) -> Column:
+        return self._holes[:, 1]
+
+    @property
+    def largest_hole(self) -> Column:
+        return self._holes[:, 2]
+
+    @property
+    def central_share(self) -> Column:
+        return np.asarray(self._holes[:, 3] / np.maximum(self._holes[:, 0], 1))
+
+    @cached_property
+    def inner_empty(self) -> Column:
+        return np.asarray((self.games.grids[:, self.geometry.inner] < 0).mean(axis=1))
+
+    @cached_property
+    def quarter_turn_match(self) -> Column:
+        if self.geometry.quarter_turn is None:
+            return np.full(len(self.games), np.nan)
+        (moved, dyed), grids = self.geometry.quarter_turn, self.games.grids
+        return np.asarray((grids[:, moved] == dyed[grids[:, self.geometry.squares]]).mean(axis=1))
+
+    @cached_property
+    def signature(self) -> Column:
+        names = [*self.games.rules.sizes, NO_OPENER]
+
+        def word(holes: int, central: int, *pieces: int) -> str:
+            return f"{'+'.join(names[n] for n in dict.fromkeys(pieces))} c{central} h{holes}"
+
+        return _worded(word, self._holes[:, [1, 3]], np.sort(self.opening_pieces))
+
+
+def _worded(word: Callable[..., str], *columns: Column) -> Column:
+    """`word` of each row, called once for each different row."""
+    rows = list(map(tuple, np.column_stack(columns).tolist()))
+    words = {row: word(*row) for row in set(rows)}
+    return np.array([words[row] for row in rows], str)
+
+
+def measure(block: Block | Games) -> dict[str, Column]:
+    """A column for each measure. One that does not apply to the board is NaN."""
+    measured = Measured(block if isinstance(block, Games) else Games.from_block(block))
+    return {name: measured[name] for name in MEASURES}
+
+
+def measure_position(position: Position) -> dict[str, Any]:
+    """Plain values, with None for a measure that does not apply to the board."""
+    return next(Measured(Games.from_positions([position])).rows())
