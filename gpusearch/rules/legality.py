@@ -42,8 +42,8 @@ def legal_moves(position: Position, colour: int) -> list[Move]:
 def to_play(position: Position) -> int | None:
     """Whose turn it is, blocked colours passing. None when the game is over."""
     colours = range(position.rules.colours)
-    if len(position.moves) > position.setup:
-        first = position.moves[-1].colour + 1
+    first = position.moves[-1].colour + 1 if position.moves[position.setup :] else position.first
+    if first is not None:
         waiting = [(first + step) % len(colours) for step in colours]
     else:
         played = Counter(move.colour for move in position.moves)
@@ -157,7 +157,7 @@ def _turn_faults(position: Position, index: int) -> Iterator[Fault]:
     if index == position.setup and index:  # a set-up position may give anyone the turn
         return
     before = Position(position.rules, position.moves[:index], position.setup)
-    due = (before.moves[-1].colour + 1) % position.rules.colours if index else 0
+    due = (before.moves[-1].colour + 1) % position.rules.colours if index else position.first or 0
     while due != move.colour:
         if before.unplaced(due) and legal_moves(before, due):
             yield _fault(position, "turn", move, f"is out of turn: {COLOUR_NAMES[due]} can move")

@@ -26,6 +26,7 @@ class Position:
     rules: Ruleset
     moves: tuple[Move, ...] = ()
     setup: int = 0
+    first: int | None = None  # who moves first after the setup, if a record says so
 
     @classmethod
     def from_grid(cls, rules: Ruleset, grid: NDArray[np.integer]) -> "Position":
@@ -69,4 +70,4 @@ class Position:
         return [name for name in (held - placed).elements() if name]
 
     def after(self, move: Move) -> "Position":
-        return Position(self.rules, (*self.moves, move), self.setup)
+        return Position(self.rules, (*self.moves, move), self.setup, self.first)

@@ -1,0 +1,1 @@
+"""Positions in files: text boards and Pentobi's records."""

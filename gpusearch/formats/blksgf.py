@@ -1,0 +1,175 @@
+"""Pentobi's game records, read and written."""
+
+import re
+from dataclasses import replace
+
+from gpusearch.errors import InputError
+from gpusearch.formats.recognition import Hints
+from gpusearch.formats.sgf import Node, Property
+from gpusearch.rules.board import Board, Square
+from gpusearch.rules.legality import CURABLE_RULES, faults, in_turn_order, to_play
+from gpusearch.rules.position import Move, Position
+from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset, ruleset
+from gpusearch.rules.symmetry import lattice_symmetries, square_map
+from gpusearch.rules.variants import VARIANTS, find_variant
+from gpusearch.version import __version__
+
+MAX_PIECES = 500
+# Pentobi's name for each game, with its variant and players. A variant's first name is written.
+GAMES = {
+    "Blokus": ("classic", 4),
+    "Blokus Two-Player": ("classic", 2),
+    "Blokus Three-Player": ("classic", 3),
+    "Blokus Duo": ("duo", 2),
+    "Blokus Junior": ("junior", 2),
+    "Blokus Trigon": ("trigon", 4),
+    "Blokus Trigon Two-Player": ("trigon", 2),
+    "Blokus Trigon Three-Player": ("trigon3", 3),
+}
+# What each colour is called, by the number of colours: today's spelling, then older ones.
+_NUMBERED = [(str(number), name.upper()) for number, name in enumerate(COLOUR_NAMES, 1)]
+_SPELLINGS: dict[int, list[tuple[str, ...]]] = {
+    2: [("B", "1", "BLUE"), ("W", "2", "GREEN")],
+    3: [*_NUMBERED[:3]],
+    4: [*_NUMBERED],
+}
+_MOVES = {name for colours in _SPELLINGS.values() for names in colours for name in names}
+_SETUPS = {"A1", "A2", "A3", "A4", "AB", "AW"}
+
+
+def from_nodes(nodes: list[Node], hints: Hints) -> tuple[Position, int]:
+    """The position at the end of a main line, and how many people play."""
+    rules, players = _game(nodes[0], hints)
+    position = Position(rules)
+    for node in nodes:
+        for prop in sorted(node, key=lambda prop: (prop.name != "AE", prop.name in _MOVES)):
+            try:
+                position = _after(position, prop)
+                if len(position.moves) > MAX_PIECES:
+                    raise InputError(f"the main line puts down more than {MAX_PIECES} pieces.")
+            except InputError as error:
+                raise InputError(f"Line {prop.line}: {error}") from None
+        if len(moves := [prop for prop in node if prop.name in _MOVES]) > 1:
+            raise InputError(f"Line {moves[1].line}: two moves share a node. Put ';' between them.")
+    return position, players
+
+
+def to_blksgf(position: Position) -> str:
+    """A record that Pentobi opens: moves in a legal turn order, or else a set-up position.
+
+    Raises InputError for a game that Pentobi does not play or a position that it cannot hold.
+    """
+    rules = position.rules
+    game = next((gm for gm, (name, _) in GAMES.items() if name == rules.variant.name), None)
+    if game is None or (rules.board, rules.colours) != (rules.variant.board, rules.variant.colours):
+        raise InputError(f"Pentobi does not play this game ({rules}). Export it as text instead.")
+    for fault in faults(position):
+        if fault.rule not in (*CURABLE_RULES, "turn"):
+            raise InputError(f"A record cannot hold this position: {fault.message}.")
+    position = _replayable(_at_usual_seats(position))
+    names, board = [names[0] for names in _SPELLINGS[rules.colours]], rules.board
+    lines = ["(", f";GM[{game}]CA[UTF-8]AP[gpusearch:{__version__}]"]
+    setup, played = position.moves[: position.setup], position.moves[position.setup :]
+    for colour, name in enumerate(names):
+        if pieces := [f"[{board.names(move.squares)}]" for move in setup if move.colour == colour]:
+            lines.append(f"A{name}{''.join(pieces)}")
+    if setup and (first := played[0].colour if played else to_play(position)) is not None:
+        lines.append(f"PL[{names[first]}]")
+    lines += [f";{names[move.colour]}[{board.names(move.squares)}]" for move in played]
+    return "\n".join([*lines, ")\n"])
+
+
+def is_reseated(rules: Ruleset) -> bool:
+    """Whether a record shows this game turned or recoloured, since Pentobi's seats are fixed."""
+    return rules.starts != ruleset(rules.variant.name).starts
+
+
+def _game(root: Node, hints: Hints) -> tuple[Ruleset, int]:
+    named = next((prop.values[0] for prop in root if prop.name == "GM"), None)
+    if named is not None:
+        games = {_plain(gm): game for gm, game in GAMES.items()}
+        if _plain(named) not in games:
+            raise InputError(f"The record is of {named[:40]!r}. Known games: {', '.join(GAMES)}.")
+        name, players = games[_plain(named)]
+        variant = VARIANTS[name]
+    elif hints.variant:
+        variant = find_variant(hints.variant)
+        players = variant.colours
+    else:
+        raise InputError("The record names no game. Begin it with (;GM[Blokus], or give --variant.")
+    agrees = {
+        "--variant": hints.variant is None or find_variant(hints.variant) == variant,
+        "--board": hints.board is None or hints.expected_board() == variant.board,
+        "--colours": hints.colours in (None, variant.colours),
+    }
+    rules = hints.rules(variant, variant.board, variant.colours)
+    for option in (option for option, agreed in agrees.items() if not agreed):
+        raise InputError(f"The record's game ({rules}) contradicts {option}. Leave the option out.")
+    return rules, players
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _after(position: Position, prop: Property) -> Position:
+    rules, moves = position.rules, position.moves
+    if prop.name in _MOVES:
+        colour, cells = _colour(rules, prop.name), ",".join(prop.values)
+        if _plain(cells) in ("", "pass"):
+            return position
+        return position.after(Move(colour, _squares(rules.board, cells)))
+    if prop.name == "PL":
+        return Position(rules, moves, len(moves), _colour(rules, prop.values[0].strip().upper()))
+    if prop.name not in (*_SETUPS, "AE"):
+        return position
+    pieces = [_squares(rules.board, value) for value in prop.values[: MAX_PIECES + 1] if value]
+    if prop.name == "AE":
+        for piece in set(pieces) - {move.squares for move in moves}:
+            raise InputError(f"AE lifts {rules.board.names(piece[:12])}, where no piece lies.")
+        moves = tuple(move for move in moves if move.squares not in pieces)
+    else:
+        moves += tuple(Move(_colour(rules, prop.name[1:]), piece) for piece in pieces)
+    return replace(position, moves=moves, setup=len(moves))
+
+
+def _colour(rules: Ruleset, name: str) -> int:
+    spellings = _SPELLINGS[rules.colours]
+    for colour, names in enumerate(spellings):
+        if name in names:
+            return colour
+    known = ", ".join(names[0] for names in spellings)
+    raise InputError(f"{name[:20]!r} is no colour of {rules.variant.name}. Use {known}.")
+
+
+def _squares(board: Board, cells: str) -> tuple[Square, ...]:
+    squares = sorted(map(board.square, cells.replace(",", " ").split()))
+    if not squares or len(set(squares)) < len(squares):
+        raise InputError(f"{cells[:40]!r} must name each square of a piece once.")
+    return tuple(squares)
+
+
+def _at_usual_seats(position: Position) -> Position:
+    """The position turned so that each colour is in its own corner, or failing that recoloured."""
+    rules = position.rules
+    if not is_reseated(rules):
+        return position
+    usual = replace(rules, starts=ruleset(rules.variant.name).starts)
+    for symmetry in lattice_symmetries(rules.board):
+        to = square_map(rules.board, symmetry)
+        if to and tuple((to[start],) for (start,) in rules.starts) == usual.starts:
+            moves = (Move(c, tuple(sorted(to[s] for s in piece))) for c, piece in position.moves)
+            return replace(position, rules=usual, moves=tuple(moves))
+    moves = (Move(usual.starts.index(rules.starts[c]), piece) for c, piece in position.moves)
+    return Position(usual, tuple(moves), len(position.moves))
+
+
+def _replayable(position: Position) -> Position:
+    """The moves as they stand if their order is known and legal, or in one that is, or as setup."""
+    unordered = replace(position, setup=len(position.moves))
+    orders = [position] if position.setup < len(position.moves) else []
+    for order in (*orders, in_turn_order(unordered)):
+        same_turn = position.first is None or to_play(order) == to_play(position)
+        if same_turn and next(faults(order), None) is None:
+            return order
+    return replace(unordered, first=to_play(position))

@@ -1,0 +1,1 @@
+"""What people look at: boards, plots, progress and the report."""

@@ -1,0 +1,63 @@
+"""A position in the terminal. Without colour it is a labelled text board, which reads back in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich.console import Console, ConsoleOptions
+from rich.text import Text
+
+from gpusearch.formats.rows import EMPTY_MARK
+from gpusearch.rules.board import Board, Square
+from gpusearch.rules.position import EMPTY, Position
+from gpusearch.rules.ruleset import COLOUR_LETTERS
+from gpusearch.views import palette
+
+_TRIANGLES = "\N{BLACK DOWN-POINTING TRIANGLE}\N{BLACK UP-POINTING TRIANGLE}"  # by kind
+_HOLLOW_TRIANGLES = "\N{WHITE DOWN-POINTING TRIANGLE}\N{WHITE UP-POINTING TRIANGLE}"
+_BASIC_COLOURS = ("blue", "yellow", "red", "green")  # the nearest of 16 would be grey or cyan
+
+
+def board_text(position: Position) -> "BoardText":
+    """The board, for a rich console to print."""
+    return BoardText(position)
+
+
+@dataclass(frozen=True)
+class BoardText:
+    position: Position
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        board, colours = self.position.rules.board, self.position.grid().ravel().tolist()
+        system = None if console.no_color or options.ascii_only else console.color_system
+        pitch = 2 if board.lattice == "square" else 1
+        for row in range(board.height):
+            line = Text(no_wrap=True, overflow="ignore")
+            line.append(f"{board.height - row:2} ", "dim")
+            squares = [s for s in board.squares if s // board.width == row]
+            line.append(" " * pitch * (squares[0] % board.width))
+            for square in squares:
+                mark, style = _cell(board, square, colours[square], system)
+                line.append(mark.ljust(pitch), style)
+            if not system:
+                line.rstrip()
+            yield line
+        step = 2 if pitch == 2 else 4
+        names = (board.name(c).rstrip("0123456789") for c in range(0, board.width, step // pitch))
+        footer = "   " + "".join(name.ljust(step) for name in names).rstrip()
+        yield Text(footer, "dim", no_wrap=True, overflow="ignore")
+
+
+def _cell(board: Board, square: Square, colour: int, system: str | None) -> tuple[str, str]:
+    """What stands for a square, and its style."""
+    letter = EMPTY_MARK if colour == EMPTY else COLOUR_LETTERS[colour]
+    if not system:
+        return letter, ""
+    rich_in_colour = system in ("256", "truecolor")
+    paint = (palette.PIECES if rich_in_colour else _BASIC_COLOURS)[colour]
+    if board.lattice != "square":
+        kind = board.kind(square)
+        return (_HOLLOW_TRIANGLES[kind], "dim") if colour == EMPTY else (_TRIANGLES[kind], paint)
+    if colour == EMPTY:
+        return "\N{MIDDLE DOT}", "dim"
+    ink = palette.blend(paint, palette.INK, 0.25) if rich_in_colour else "black"
+    return letter, f"{ink} on {paint}"
