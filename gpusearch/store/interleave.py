@@ -1,0 +1,71 @@
+"""Several streams that are each in the order of restart numbers, as one such stream."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.errors import InputError
+
+# Arrays of one length, which is not 0. The first holds restart numbers, rising.
+Block = tuple[NDArray[Any], ...]
+
+
+def interleaved(streams: Iterable[tuple[int, Iterator[Block]]]) -> Iterator[Block]:
+    """Each stream comes with a lower bound on its numbers, and is left unread until that is due.
+
+    A number that several streams have comes out once.
+    """
+    waiting = sorted(streams, key=lambda stream: -stream[0])
+    heads: list[tuple[Block, Iterator[Block]]] = []
+    while waiting or heads:
+        reach = min((int(block[0][-1]) for block, _ in heads), default=None)
+        if reach is None or (waiting and waiting[-1][0] <= reach):
+            _, stream = waiting.pop()
+            if block := next(stream, None):
+                heads.append((block, stream))
+            continue
+        due, later = [], []
+        for head, stream in heads:
+            cut = np.searchsorted(head[0], np.uint64(reach), side="right")
+            if cut:
+                due.append(picked(head, slice(cut)))
+            if rest := picked(head, slice(cut, None)) if cut < len(head[0]) else next(stream, None):
+                later.append((rest, stream))
+        heads = later
+        yield due[0] if len(due) == 1 else in_order(joined(due))
+
+
+def joined(blocks: Iterable[Block]) -> Block:
+    return tuple(map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def picked(block: Block, which: slice | NDArray[Any]) -> Block:
+    return tuple(column[which] for column in block)
+
+
+def in_order(block: Block) -> Block:
+    """Sorted by number, without repeats. Raises InputError if a repeat differs."""
+    order = np.argsort(block[0], kind="stable")
+    block = tuple(column.take(order, axis=0) for column in block)
+    repeats = np.flatnonzero(block[0][1:] == block[0][:-1])
+    if not len(repeats):
+        return block
+    for column in block[1:]:
+        for where in np.argwhere(column[repeats] != column[repeats + 1])[:1]:
+            raise InputError(
+                f"Restart {block[0][repeats[where[0]]]} of one job has two different results, so "
+                "one of them was edited or came from a changed gpusearch. Keep them apart."
+            )
+    return tuple(np.delete(column, repeats, axis=0) for column in block)
+
+
+def below(stop: int, blocks: Iterable[Block]) -> Iterator[Block]:
+    """The start of a stream: its numbers that are less than `stop`."""
+    for block in blocks:
+        cut = np.searchsorted(block[0], np.uint64(stop))
+        if cut:
+            yield picked(block, slice(cut))
+        if cut < len(block[0]):
+            return

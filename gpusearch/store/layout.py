@@ -1,0 +1,13 @@
+"""What reading and writing a run file must agree on."""
+
+FORMAT = "gpusearch run"
+FORMAT_VERSION = 1
+
+# Under these bounds HDF5 gives all of its own metadata a checksum, and h5dump 1.10 reads it.
+HDF5_VERSIONS = ("v110", "v110")
+
+# The most that a reader takes from a file at a time.
+ROW_BLOCK = 2**16
+GAME_BLOCK = 2**12
+
+ROW_COLUMNS = ("steps", "deepest", "outcome")

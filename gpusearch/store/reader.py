@@ -1,0 +1,154 @@
+"""Opening a run: its file and its parts as one, even while a writer is at work on them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Self
+
+from gpusearch.errors import GpusearchError, InputError
+from gpusearch.store.distinct import count_distinct
+from gpusearch.store.parts import Part, chain, listed, parts_folder
+from gpusearch.store.segment import HDF5_MAGIC, DamagedError, Segment, damaged
+from gpusearch.store.signature import combined
+from gpusearch.store.stored import Advance, GameBlock, by_job, unwatched
+
+_ATTEMPTS = 100  # each fails only if a writer renames or deletes a file at that very moment
+
+
+class Run:
+    """A run as it was at one moment. Games are numbered from 0, by job and then by restart."""
+
+    def __init__(self, path: Path, segments: Sequence[Segment]) -> None:
+        self.path = path
+        self.segments = segments  # the run file, then its parts
+        self.jobs = by_job(share for segment in segments for share in segment.shares)
+        self.complete = segments[-1].complete
+        self.sessions = segments[-1].sessions  # a record of each call that wrote to the run
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for segment in self.segments:
+            segment.close()
+
+    @property
+    def restarts(self) -> int:
+        return sum(stored.restarts for stored in self.jobs)
+
+    @property
+    def games(self) -> int:
+        return sum(stored.games for stored in self.jobs)
+
+    @property
+    def steps(self) -> int:
+        return sum(stored.steps for stored in self.jobs)
+
+    def game_blocks(self) -> Iterator[GameBlock]:
+        return (block for stored in self.jobs for block in stored.game_blocks())
+
+    def game(self, number: int) -> GameBlock:
+        """A block of one game. Raises InputError if the run has no such game."""
+        index = number
+        for stored in self.jobs:
+            if 0 <= index < stored.games:
+                return stored.game(index)
+            index -= stored.games
+        held = f"Choose from 0 to {self.games - 1}." if self.games else "It holds no games."
+        raise InputError(f"{self.path} has no game {number}. {held}")
+
+    def signature(self) -> str:
+        ordered = sorted(self.jobs, key=lambda stored: stored.job.key)
+        return combined(stored.signature() for stored in ordered if stored.restarts)
+
+    def distinct(self, advance: Advance = unwatched) -> int:
+        """How many different boards the games end in, square for square."""
+
+        def blocks() -> Iterator[GameBlock]:
+            for block in self.game_blocks():
+                yield block
+                advance(len(block))
+
+        return count_distinct(blocks())
+
+    def audit(self, advance: Advance = unwatched) -> str:
+        """Reads every row and game, and returns the signature. Raises InputError for damage."""
+        signatures = {}
+        for stored in self.jobs:
+            fresh = stored.fresh_signature(advance)
+            if stored.recorded_signature not in (None, fresh):
+                raise damaged(self.path, "its rows or games do not match its signature")
+            if stored.restarts:
+                signatures[stored.job.key] = fresh
+        return combined(signatures[key] for key in sorted(signatures))
+
+
+def is_run_file(path: str | os.PathLike[str]) -> bool:
+    """Whether `open_run` is the reader for this file. It says what is wrong with a bad one."""
+    file = Path(path)
+    with suppress(OSError):
+        if listed(parts_folder(file)):
+            return True
+        if file.is_file():  # a look into a pipe would use it up
+            with file.open("rb") as raw:
+                return raw.read(len(HDF5_MAGIC)) == HDF5_MAGIC
+    return False
+
+
+def open_run(path: str | os.PathLike[str]) -> Run:
+    """Raises InputError if the file is missing, damaged, too new, or no run file."""
+    file = Path(path)
+    for _ in range(_ATTEMPTS):
+        with suppress(FileNotFoundError):
+            if segments := _snapshot(file):
+                return Run(file, segments)
+    raise GpusearchError(f"{file} changes too fast to be read. Try again.")
+
+
+def open_base(path: Path) -> Segment:
+    """The run file alone."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not a file. Give a file that `gpusearch run` wrote.")
+        return Segment(path)
+    except FileNotFoundError:
+        if listed(folder := parts_folder(path)):
+            raise DamagedError(
+                f"{path} is missing, but its parts are in {folder}. Put the file back beside them."
+            ) from None
+        raise InputError(f"There is no file {path}. Check the name.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def open_part(folder: Path, part: Part) -> Segment:
+    segment = Segment(folder / part.name)
+    if segment.id != part.id:
+        segment.close()
+        raise damaged(segment.path, "it holds another part")
+    return segment
+
+
+def _snapshot(path: Path) -> list[Segment] | None:
+    """None, or FileNotFoundError, if a writer got in the way."""
+    with ExitStack() as opened:
+        base, folder = open_base(path), parts_folder(path)
+        opened.callback(base.close)
+        present = listed(folder)
+        if present != listed(folder) or not os.path.samestat(base.stat, path.stat()):
+            return None
+        segments = [base]
+        for part in chain(present, base.id):
+            if part not in present:
+                raise DamagedError(
+                    f"{folder / part.name} is missing. Put it back, or add --resume to the run, "
+                    "which redoes its restarts."
+                )
+            segments.append(open_part(folder, part))
+            opened.callback(segments[-1].close)
+        opened.pop_all()
+        return segments

@@ -1,0 +1,83 @@
+"""What one file holds of one job."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.jobs.batch import Best
+from gpusearch.jobs.job import Job
+from gpusearch.jobs.ranges import Ranges
+from gpusearch.store.interleave import Block
+from gpusearch.store.layout import GAME_BLOCK, ROW_BLOCK, ROW_COLUMNS
+
+
+@dataclass
+class Share:
+    """`arrays` is the job's HDF5 group or, for rows that are not yet saved, a dict like it."""
+
+    job: Job
+    arrays: Mapping[str, Any]
+    games: int
+    steps: int
+    most_steps: int
+    best: Best | None
+    notes: tuple[str, ...]
+    signature: str | None = None
+    guard: Callable[[], AbstractContextManager[None]] = nullcontext  # names a damaged file
+
+    def has(self, name: str) -> bool:
+        with self.guard():
+            return name in self.arrays
+
+    def read(self, name: str, which: slice | tuple[()] = ()) -> NDArray[Any]:
+        with self.guard():
+            return np.asarray(self.arrays[name][which])
+
+    @cached_property
+    def ranges(self) -> Ranges:
+        return Ranges(self.read("ranges"))
+
+    def row_blocks(self) -> Iterator[Block]:
+        first = 0
+        for block in self._blocks(ROW_COLUMNS, self.ranges.size, ROW_BLOCK):
+            yield self.ranges.numbers(first, first + ROW_BLOCK), *block
+            first += ROW_BLOCK
+
+    def game_blocks(self, weighted: bool) -> Iterator[Block]:
+        weights = ("log_weights",) if self.has("log_weights") else ()
+        for block in self._blocks(("game_restarts", "games", *weights), self.games, GAME_BLOCK):
+            yield (*block, np.zeros(len(block[0]))) if weighted and not weights else block
+
+    def game_number_blocks(self) -> Iterator[Block]:
+        return self._blocks(("game_restarts",), self.games, ROW_BLOCK)
+
+    def game_index(self, number: int) -> int | None:
+        """Where the game of this restart is among the share's games, if it is."""
+        if number in self.ranges:
+            for count, (numbers,) in enumerate(self.game_number_blocks()):
+                for index in np.flatnonzero(numbers == number):
+                    return count * ROW_BLOCK + int(index)
+        return None
+
+    def extents(self, kind: str) -> dict[int, slice]:
+        """For each restart that has a "trace" or a "checkpoint", where it is in the joined ones."""
+        if not self.has(f"{kind}s"):
+            return {}
+        numbers, ends = self.read(f"{kind}_restarts").tolist(), self.read(f"{kind}_ends").tolist()
+        return dict(zip(numbers, map(slice, [0, *ends], ends), strict=True))
+
+    def note(self, name: str) -> NDArray[Any]:
+        return self.read(f"notes/{name}")[0, ...]
+
+    def _blocks(self, names: tuple[str, ...], length: int, step: int) -> Iterator[Block]:
+        with self.guard():
+            columns = [self.arrays[name] for name in names]
+        for first in range(0, length, step):
+            with self.guard():
+                block = tuple(column[first : first + step] for column in columns)
+            yield block

@@ -1,0 +1,32 @@
+"""A hash of restart rows and games that does not depend on how they were batched or stored."""
+
+import hashlib
+from collections.abc import Iterable
+
+import numpy as np
+
+from gpusearch.store.interleave import Block
+
+_ROW_TYPES = ("<u8", "<u8", "u1", "u1")  # number, steps, deepest, outcome
+
+
+class JobSignature:
+    """Takes a job's rows and games in the order of their numbers. Each column has its own hash."""
+
+    def __init__(self) -> None:
+        self._rows = [hashlib.sha256() for _ in _ROW_TYPES]
+        self._games = hashlib.sha256()
+
+    def add_rows(self, block: Block) -> None:
+        for digest, column, dtype in zip(self._rows, block, _ROW_TYPES, strict=True):
+            digest.update(np.ascontiguousarray(column, dtype).data)
+
+    def add_games(self, block: Block) -> None:
+        self._games.update(np.ascontiguousarray(block[1], "<u2").data)
+
+    def __str__(self) -> str:
+        return combined(digest.hexdigest() for digest in (*self._rows, self._games))
+
+
+def combined(signatures: Iterable[str]) -> str:
+    return hashlib.sha256("".join(signatures).encode()).hexdigest()[:32]

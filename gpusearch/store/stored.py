@@ -1,0 +1,201 @@
+"""A job's results as one whole, however many files they are spread over."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.errors import InputError
+from gpusearch.jobs.batch import ROW, Best
+from gpusearch.jobs.job import Job
+from gpusearch.jobs.ranges import Ranges
+from gpusearch.rules.position import Position
+from gpusearch.store.interleave import Block, below, interleaved
+from gpusearch.store.layout import ROW_COLUMNS
+from gpusearch.store.share import Share
+from gpusearch.store.signature import JobSignature
+
+# Told how many more rows or games have been dealt with. It may raise to stop the work.
+Advance = Callable[[int], None]
+
+
+def unwatched(count: int) -> None:
+    """The `Advance` of work that nobody follows."""
+
+
+@dataclass(frozen=True)
+class GameBlock:
+    """Some games of one job."""
+
+    job: Job
+    numbers: NDArray[np.uint64]  # of the restarts that found them
+    placements: NDArray[np.uint16]  # by game and move, played by `job.problem.turns`
+    log_weights: NDArray[np.float64] | None = None  # None if all weigh the same
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, which: slice | NDArray[Any]) -> "GameBlock":
+        weights = None if self.log_weights is None else self.log_weights[which]
+        return GameBlock(self.job, self.numbers[which], self.placements[which], weights)
+
+    def position(self, index: int = 0) -> Position:
+        problem = self.job.problem
+        return Position.from_placements(problem.rules, problem.turns, self.placements[index])
+
+
+class StoredJob:
+    """`shares` come oldest first, and may overlap. Restarts from `stop` on are left out."""
+
+    def __init__(self, shares: Sequence[Share], stop: int | None = None) -> None:
+        self.job = shares[0].job
+        self.shares = shares
+        self._stop = stop
+
+    @cached_property
+    def ranges(self) -> Ranges:
+        held = reduce(or_, (share.ranges for share in self.shares))
+        return held if self._stop is None else held & Ranges.span(0, self._stop)
+
+    @property
+    def restarts(self) -> int:
+        return self.ranges.size
+
+    @cached_property
+    def games(self) -> int:
+        if self._adds_up:
+            return sum(share.games for share in self.shares)
+        return sum(len(numbers) for (numbers,) in self._merged(Share.game_number_blocks))
+
+    @cached_property
+    def steps(self) -> int:
+        """The steps of all finished restarts."""
+        if self._adds_up:
+            return sum(share.steps for share in self.shares)
+        return sum(int(steps.sum(dtype=np.uint64)) for _, steps, *_ in self.row_columns())
+
+    @property
+    def best(self) -> Best | None:
+        return max((share.best for share in self.shares if share.best), default=None)
+
+    @cached_property
+    def weighted(self) -> bool:
+        return any(share.has("log_weights") for share in self.shares)
+
+    def row_blocks(self) -> Iterator[NDArray[np.void]]:
+        """Arrays of dtype ROW, by rising number."""
+        for block in self.row_columns():
+            rows = np.zeros(len(block[0]), ROW)
+            for name, column in zip(("number", *ROW_COLUMNS), block, strict=True):
+                rows[name] = column
+            yield rows
+
+    def game_blocks(self) -> Iterator[GameBlock]:
+        """The games, by the rising number of their restarts."""
+        return (GameBlock(self.job, *block) for block in self.game_columns())
+
+    def row_columns(self) -> Iterator[Block]:
+        return self._merged(Share.row_blocks)
+
+    def game_columns(self) -> Iterator[Block]:
+        return self._merged(lambda share: share.game_blocks(self.weighted))
+
+    def game_number(self, index: int) -> int:
+        """The restart that found the job's game `index`."""
+        for (numbers,) in self._merged(Share.game_number_blocks):
+            if 0 <= index < len(numbers):
+                return int(numbers[index])
+            index -= len(numbers)
+        raise IndexError("The job has no such game.")
+
+    def game(self, index: int) -> GameBlock:
+        share = self.shares[0]
+        if share.games != self.games or not self._adds_up:
+            number = self.game_number(index)
+            places = ((share, share.game_index(number)) for share in self.shares)
+            share, index = next((share, at) for share, at in places if at is not None)
+        one = slice(index, index + 1)
+        weights = np.zeros(1) if self.weighted else None
+        if share.has("log_weights"):
+            weights = share.read("log_weights", one)
+        return GameBlock(
+            self.job, share.read("game_restarts", one), share.read("games", one), weights
+        )
+
+    @property
+    def traced(self) -> list[int]:
+        """The restarts whose traces are stored, rising."""
+        return list(self.trace_extents)
+
+    def trace(self, number: int) -> NDArray[np.uint8]:
+        """The pieces on the board after each step of a restart in `traced`."""
+        if number not in self.trace_extents:
+            raise InputError(f"The trace of restart {number} is not stored. Replay it instead.")
+        share, extent = self.trace_extents[number]
+        return share.read("traces", extent)
+
+    @cached_property
+    def trace_extents(self) -> dict[int, tuple[Share, slice]]:
+        found = {
+            n: (share, at) for share in self.shares for n, at in share.extents("trace").items()
+        }
+        numbers = np.array(sorted(found), np.uint64)
+        return {number: found[number] for number in numbers[self.ranges.holds(numbers)].tolist()}
+
+    @property
+    def checkpoints(self) -> dict[int, bytes]:
+        """The last saved state of each restart that was in flight and has not finished since."""
+        saved = [share for share in self.shares if share.has("checkpoints")]
+        if not saved or self._stop is not None:
+            return {}
+        states, extents = saved[-1].read("checkpoints"), saved[-1].extents("checkpoint")
+        return {n: states[at].tobytes() for n, at in extents.items() if n not in self.ranges}
+
+    @property
+    def notes(self) -> dict[str, NDArray[Any]]:
+        """The latest value of each array that the job's kind keeps."""
+        latest = {name: share for share in self.shares for name in share.notes}
+        return {name: share.note(name) for name, share in latest.items()}
+
+    def signature(self) -> str:
+        return self.recorded_signature or self.fresh_signature()
+
+    @property
+    def recorded_signature(self) -> str | None:
+        whole = len(self.shares) == 1 and self._stop is None
+        return self.shares[0].signature if whole else None
+
+    def fresh_signature(self, advance: Advance = unwatched) -> str:
+        signature = JobSignature()
+        for block in watched(self.row_columns(), advance):
+            signature.add_rows(block)
+        for block in watched(self.game_columns(), advance):
+            signature.add_games(block)
+        return str(signature)
+
+    @property
+    def _adds_up(self) -> bool:
+        """Whether no restart is repeated or left out."""
+        return self.restarts == sum(share.ranges.size for share in self.shares)
+
+    def _merged(self, blocks: Callable[[Share], Iterator[Block]]) -> Iterator[Block]:
+        merged = interleaved((share.ranges.start, blocks(share)) for share in self.shares)
+        return merged if self._stop is None else below(self._stop, merged)
+
+
+def by_job(shares: Iterable[Share], stops: dict[str, int] | None = None) -> list[StoredJob]:
+    """The jobs in the order in which they first appear. `stops` is by job key."""
+    groups: dict[str, list[Share]] = {}
+    for share in shares:
+        groups.setdefault(share.job.key, []).append(share)
+    return [StoredJob(group, (stops or {}).get(key)) for key, group in groups.items()]
+
+
+def watched(blocks: Iterable[Block], advance: Advance) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        advance(len(block[0]))
