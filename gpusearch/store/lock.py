@@ -53,7 +53,7 @@ class WriterLock:
 
     @property
     def held(self) -> bool:
-        return self._holder().get("token") == self._record["token"]
+        return bool(self._holder().get("token") == self._record["token"])
 
     def confirm(self) -> None:
         """A writer that was frozen may have been taken for dead. It must then write no more."""
