@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gpusearch.errors import InputError
 from gpusearch.formats import rows
 from gpusearch.formats.rows import BLANK, EMPTY_MARK, HOLE_MARK, MARKS, Line
+from gpusearch.formats.sheets import sheet_boards
 from gpusearch.rules.board import MAX_SIDE, Board
 from gpusearch.rules.ruleset import COLOUR_LETTERS
 from gpusearch.rules.variants import VARIANTS
@@ -31,15 +32,47 @@ class Grid(NamedTuple):
 def find_grids(lines: Iterable[tuple[int, str]], expected: Board | None = None) -> Iterator[Grid]:
     """Each board in turn. `expected` settles the size where a spreadsheet leaves it in doubt."""
     known = [expected] if expected else _PUBLISHED
+    return map(_grid, _rejoined(_tables(lines, known, bool(expected)), known))
+
+
+def _tables(
+    lines: Iterable[tuple[int, str]], known: list[Board], given: bool
+) -> Iterator[list[Line]]:
+    """Each run of rows, a character a square."""
     for block in _blocks(lines):
-        if all(_CLEAN_ROW.fullmatch(line.text) for line in block) and len(block) > 1:
-            yield _grid(block)
+        if len(block) > 1 and all(_CLEAN_ROW.fullmatch(line.text) for line in block):
+            yield block
             continue
         for is_words, run in groupby(block, lambda line: rows.is_words(line.text)):
             if not is_words:
                 found = [Line(n, rows.squares(text)) for n, text in rows.unlabelled(list(run))]
                 for part in _between_titles(found, known):
-                    yield from map(_grid, _sheet_boards(part, known, bool(expected)))
+                    yield from sheet_boards(part, known, given)
+
+
+def _rejoined(tables: Iterable[list[Line]], known: list[Board]) -> Iterator[list[Line]]:
+    """Puts together a board that has a gap in it, unless each part is a board of its own."""
+    heights = {board.width: board.height for board in known}
+    parts: list[list[Line]] = []
+    for table in tables:
+        width = len(table[0].text)
+        if parts and len(parts[0][0].text) != width:
+            yield from parts
+            parts = []
+        parts.append(table)
+        joined = [line for part in parts for line in part]
+        if len(joined) == heights.get(width) and not all(map(_starts_in_corners, parts)):
+            parts = [joined]
+        if len(joined) >= heights.get(width, 0):
+            yield from parts
+            parts = []
+    yield from parts
+
+
+def _starts_in_corners(table: list[Line]) -> bool:
+    corners = {text[end] for _, text in (table[0], table[-1]) if text for end in (0, -1)}
+    colours = set("".join(text for _, text in table)) - set(rows.EMPTY_MARKS + BLANK)
+    return bool(colours) and colours <= corners
 
 
 def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[list[Line]]:
@@ -85,64 +118,23 @@ def _between_titles(lines: list[Line], known: list[Board]) -> Iterator[list[Line
         if marks in ({"-"}, {"_"}, {HOLE_MARK}) and uses[min(marks)] <= 2:
             return widths[width] <= 2 or not whole
         if len(lines) == 1:
-            return not (width > 4 and marks <= MARKS and marks & set(COLOUR_LETTERS))
+            long_enough = 5 if marks & set(COLOUR_LETTERS) else 14  # a date has 10 characters
+            return not marks or width < long_enough or len(marks - MARKS) > width // 10
         if marks & set("123456789") and not marks & set(COLOUR_LETTERS) and lettered:
-            return True
+            return not (whole and widths[width] > 2)
         return not fits and (not marks <= MARKS or line.text.startswith(HOLE_MARK))
 
     return (list(run) for title, run in groupby(lines, is_title) if not title)
-
-
-def _sheet_boards(lines: list[Line], known: list[Board], given: bool) -> list[list[Line]]:
-    """A spreadsheet's empty rows and columns are squares, or margins, or gaps between boards."""
-    if not any(BLANK in line.text or not line.text for line in lines):
-        return [lines]
-    filled = [line.text for line in lines if line.text.strip()]
-    parts = [list(run) for full, run in groupby(lines, lambda x: bool(x.text.strip())) if full]
-    left = min((len(text) - len(text.lstrip()) for text in filled), default=0)
-    right = max((len(text.rstrip()) for text in filled), default=0)
-    width = max(len(line.text) for line in lines)
-    if not any(BLANK in text[left:right] for text in filled) and (
-        set("".join(filled)) & set(rows.EMPTY_MARKS)
-    ):  # every square is marked, so all that is blank is margin
-        return [[Line(n, text[left:right]) for n, text in part] for part in parts]
-    for board in known:
-        columns = _window(left, right, width, board.width, given)
-        if columns is None:
-            continue
-        if not parts or any(len(part) != board.height for part in parts):
-            top = lines.index(parts[0][0]) if parts else 0
-            bottom = lines.index(parts[-1][-1]) + 1 if parts else 0
-            span = _window(top, bottom, len(lines), board.height, given)
-            if span is None:
-                continue
-            parts = [(lines + [Line(lines[-1].number, "")] * board.height)[span]]
-        return [[Line(n, text[columns].ljust(board.width)) for n, text in part] for part in parts]
-    if not filled:
-        return []
-    if (left, right) == (0, width) and lines[0].text.strip() and lines[-1].text.strip():
-        return [[Line(n, text.ljust(width)) for n, text in lines]]
-    raise InputError(
-        f"Line {lines[0].number} begins {len(lines)} rows of {width} cells, and it is unclear "
-        "which of the empty ones are squares. Mark the empty squares with dots."
-    )
-
-
-def _window(start: int, stop: int, length: int, size: int, given: bool) -> slice | None:
-    """Where `size` squares lie among `length` cells that are filled from `start` to `stop`."""
-    if length < size:  # a spreadsheet saves nothing past its last filled cell
-        return slice(0, size) if given else None
-    first, last = max(0, stop - size), min(start, length - size)
-    return slice(first, first + size) if first == last else None
 
 
 def _grid(lines: list[Line]) -> Grid:
     for number, text in lines:
         if not MARKS.issuperset(text):
             place, odd = next((n, mark) for n, mark in enumerate(text, 1) if mark not in MARKS)
+            what = "more than one character" if odd == rows.CROWDED else repr(odd)
             raise InputError(
-                f"Line {number}, square {place}: {odd!r} is not a square. Use B, Y, R, G or 1 to 4 "
-                "for the colours, and a dot for an empty square."
+                f"Line {number} has {what} for its square {place}. Use B, Y, R, G or 1 to 4 for "
+                "the colours, and a dot for an empty square."
             )
     board = _board(lines)
     marks = "".join(line.text for line in lines).translate(_CLEAN_MARKS)

@@ -1,7 +1,7 @@
 """Which game a text board shows: its variant, how many colours play, and where each one sits."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import permutations
 

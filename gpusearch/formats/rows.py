@@ -1,6 +1,7 @@
 """The lines of a text board, one at a time: which could be rows, and what squares they hold."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,6 +12,7 @@ from gpusearch.rules.ruleset import COLOUR_LETTERS
 EMPTY_MARK = "."
 HOLE_MARK = "#"
 BLANK = " "  # a spreadsheet's empty cell
+CROWDED = "\0"  # a cell that holds more than one character
 EMPTY_MARKS = ".-_0"
 COLOUR_DIGITS = "1234"
 MARKS = frozenset(COLOUR_LETTERS + COLOUR_DIGITS + EMPTY_MARKS + HOLE_MARK + BLANK)
@@ -29,6 +31,7 @@ _LOOKALIKES = {
 _PLAIN = {ord(odd): plain for plain, odds in _LOOKALIKES.items() for odd in odds}
 _BORDER = re.compile(r"(?=.*[+|=:\u2500-\u257f])(?=.*(--|[=\u2500-\u257f]))[-+|=:\s\u2500-\u257f]+")
 _COMMENT = re.compile(r"(?:^|\s)(?:#+ ?|//)(?=[^#]*[AC-FH-QS-XZ])|^\s*//")
+_FLOAT = re.compile(rf"(?<![^{_DELIMITERS}])(\d\d?)\.0+(?![^{_DELIMITERS}])")
 _LABEL = r"(\d{1,2}|[A-Z])"
 _LEFT_LABELS = [
     re.compile(rf" *(?:ROW ?)?{_LABEL}[.:)]?(?: *[{_DELIMITERS}]| +|$)"),
@@ -46,8 +49,12 @@ class Line(NamedTuple):
 def tidied(text: str) -> str:
     """A line in capitals and plain characters, without its comment."""
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN).upper()
+    if sum(map(text.count, _DELIMITERS)) > 2:
+        text = _FLOAT.sub(r"\1", text)
     comment = _COMMENT.search(text[:500])
-    return text[: comment.start()] if comment else text
+    return (
+        text[: comment.start()] if comment and not _is_spaced_row(text[comment.start() :]) else text
+    )
 
 
 def is_border(text: str) -> bool:
@@ -59,7 +66,15 @@ def is_words(text: str) -> bool:
     words = re.findall(r"\w+", text)
     if len(words) > 4 and (counts_on(words) or counts_on(words[1:])):
         return True
-    return len(set(re.sub(rf"^\s*ROW ?\d|[\d\s{_DELIMITERS}]", "", text)) - MARKS) > 2
+    typed = re.sub(rf"^\s*ROW ?\d|[\s{_DELIMITERS}]", "", text)
+    packed = sum(map(typed.count, COLOUR_LETTERS + EMPTY_MARK)) > 0.6 * len(typed)
+    strange = set(typed) - MARKS - set(string.digits)
+    return len(strange) > 2 and not packed and not _is_spaced_row(text)
+
+
+def _is_spaced_row(text: str) -> bool:
+    tokens = re.findall(rf"[^\s{_DELIMITERS}]+", text)
+    return len(tokens) > 4 and sum(token in MARKS for token in tokens) > 0.6 * len(tokens)
 
 
 def counts_on(labels: Sequence[str]) -> bool:
@@ -77,7 +92,9 @@ def unlabelled(lines: list[Line]) -> list[Line]:
         # A heading may begin like a label, and a spacer has none.
         for labelled in (found, found[1:], found[:-1]):
             if 2 * len(labelled) > len(lines) and counts_on([match[1] for _, match in labelled]):
-                rows = [Line(line.number, line.text[match.end() :]) for line, match in labelled]
+                cut = {line: match.end() for line, match in labelled}
+                kept = (line for line in lines if line in cut or squares(line.text).strip())
+                rows = [Line(line.number, line.text[cut.get(line, 0) :]) for line in kept]
                 return _without_right_labels(rows)
     return _without_right_labels(lines)
 
@@ -94,7 +111,8 @@ def squares(text: str) -> str:
     if text.strip().startswith("|") and text.strip().endswith("|"):
         text = text.strip()[1:-1]
     delimiter = max(_DELIMITERS, key=text.count)
-    cells = [re.sub(r"^(\d)\.0+$", r"\1", cell.strip()) for cell in text.split(delimiter)]
-    if len(cells) > 1 and all(len(cell) <= 1 for cell in cells):
-        return "".join(cell or BLANK for cell in cells)
+    cells = [cell.strip() for cell in text.split(delimiter)]
+    crowded = sum(len(cell) > 1 for cell in cells)
+    if len(cells) > 1 and (not crowded or sum(len(cell) == 1 for cell in cells) > 3 * crowded):
+        return "".join(CROWDED if len(cell) > 1 else cell or BLANK for cell in cells)
     return re.sub(rf"[\s{_DELIMITERS}]", "", text)

@@ -24,7 +24,7 @@ def to_text(position: Position) -> str:
 
 def games_to_text(rules: Ruleset, turns: NDArray[np.uint8], games: NDArray[np.uint16]) -> bytes:
     """Many games at once, from their placements. A blank line follows each."""
-    page, places = _empty_page(rules.board)
+    page, _ = _empty_page(rules.board)
     pages = np.tile(page, len(games))
     starts = np.arange(len(games))[:, None] * len(page)
     spots = _placement_places(rules)

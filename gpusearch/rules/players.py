@@ -1,0 +1,17 @@
+"""Who plays which colours when there are fewer people than colours."""
+
+from gpusearch.errors import InputError
+from gpusearch.rules.ruleset import Ruleset
+
+
+def colours_of_players(rules: Ruleset, players: int) -> list[tuple[int, ...]]:
+    """The colours whose scores add up to each player's.
+
+    Two players take opposite colours. Three share the fourth, which counts for nobody.
+    """
+    if players == rules.colours or (players, rules.colours) == (3, 4):
+        return [(colour,) for colour in range(players)]
+    if (players, rules.colours) == (2, 4):
+        return [(0, 2), (1, 3)]
+    fitting = "2, 3 or 4" if rules.colours == 4 else rules.colours
+    raise InputError(f"This game ({rules}) is for {fitting} players, not {players}.")
