@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import h5py
 
 from gpusearch.errors import GpusearchError
-from gpusearch.store.layout import HDF5_VERSIONS
+from gpusearch.store.layout import CACHE_BYTES, HDF5_VERSIONS
 
 Result = TypeVar("Result")
 DRAFT_SUFFIX = ".draft"
@@ -52,7 +52,7 @@ def new_hdf5(
     try:
         with draft.open("x+b", buffering=0) as raw:
             sink = _Sink(raw)
-            with h5py.File(sink, "w", libver=HDF5_VERSIONS) as file:
+            with h5py.File(sink, "w", libver=HDF5_VERSIONS, rdcc_nbytes=CACHE_BYTES) as file:
                 yield file, sink.check
             sink.check()
             os.fsync(raw.fileno())

@@ -9,7 +9,6 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 
-from gpusearch.store.atomic import CancelledError
 from gpusearch.store.parts import Part
 from gpusearch.store.reader import open_part
 from gpusearch.store.saving import Contents
@@ -80,12 +79,8 @@ class Compactor:
         new = old[0]._replace(last=old[-1].last)
         jobs = by_job(share for segment in segments for share in segment.shares)
         contents = Contents(new.id, jobs, segments[-1].sessions, segments[-1].complete)
-        self._target.save(self._target.folder / new.name, contents, self._go_on)
+        self._target.save(self._target.folder / new.name, contents, cancelled=self._cancel.is_set)
         return new
-
-    def _go_on(self, count: int) -> None:
-        if self._cancel.is_set():
-            raise CancelledError
 
 
 def _size(part: Part) -> int:

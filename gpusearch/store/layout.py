@@ -10,4 +10,9 @@ HDF5_VERSIONS = ("v110", "v110")
 ROW_BLOCK = 2**16
 GAME_BLOCK = 2**12
 
+CHUNK_BYTES = 2**18
+CACHE_BYTES = 4 * CHUNK_BYTES  # for each open dataset
+
 ROW_COLUMNS = ("steps", "deepest", "outcome")
+GAME_COLUMNS = ("game_restarts", "games", "log_weights")  # the last is optional
+LONG_COLUMNS = ROW_COLUMNS + GAME_COLUMNS

@@ -9,7 +9,7 @@ from typing import Self
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.store.distinct import count_distinct
 from gpusearch.store.parts import Part, chain, listed, parts_folder
-from gpusearch.store.segment import HDF5_MAGIC, DamagedError, Segment, damaged
+from gpusearch.store.segment import HDF5_MAGIC, Segment, damaged
 from gpusearch.store.signature import combined
 from gpusearch.store.stored import Advance, GameBlock, by_job, unwatched
 
@@ -76,7 +76,9 @@ class Run:
         return count_distinct(blocks())
 
     def audit(self, advance: Advance = unwatched) -> str:
-        """Reads every row and game, and returns the signature. Raises InputError for damage."""
+        """Reads all that is stored, and returns the signature. Raises InputError for damage."""
+        for segment in self.segments:
+            segment.read_small_datasets()
         signatures = {}
         for stored in self.jobs:
             fresh = stored.fresh_signature(advance)
@@ -117,7 +119,7 @@ def open_base(path: Path) -> Segment:
         return Segment(path)
     except FileNotFoundError:
         if listed(folder := parts_folder(path)):
-            raise DamagedError(
+            raise InputError(
                 f"{path} is missing, but its parts are in {folder}. Put the file back beside them."
             ) from None
         raise InputError(f"There is no file {path}. Check the name.") from None
@@ -144,7 +146,7 @@ def _snapshot(path: Path) -> list[Segment] | None:
         segments = [base]
         for part in chain(present, base.id):
             if part not in present:
-                raise DamagedError(
+                raise InputError(
                     f"{folder / part.name} is missing. Put it back, or add --resume to the run, "
                     "which redoes its restarts."
                 )

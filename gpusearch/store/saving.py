@@ -14,12 +14,11 @@ from numpy.typing import ArrayLike, DTypeLike
 from gpusearch.rules.problem import Problem
 from gpusearch.store.atomic import new_hdf5
 from gpusearch.store.interleave import Block
-from gpusearch.store.layout import FORMAT, FORMAT_VERSION
+from gpusearch.store.layout import CHUNK_BYTES, FORMAT, FORMAT_VERSION
 from gpusearch.store.parts import PART_SUFFIX
 from gpusearch.store.signature import JobSignature
 from gpusearch.store.stored import Advance, StoredJob, unwatched, watched
 
-_CHUNK_BYTES = 2**18
 # Every dataset goes through gzip for the sake of its checksum, which unlike Fletcher's also
 # notices a chunk that has turned to zeros. Level 0 only copies.
 _COPY, _QUICK, _TIGHT = 0, 1, 6
@@ -176,7 +175,7 @@ def _create(
     if not math.prod(shape):
         return group.create_dataset(name, shape, dtype)
     # Chunks of equal length, because the last one takes its full room however little it holds.
-    pieces = math.ceil(math.prod(shape) * np.dtype(dtype).itemsize / _CHUNK_BYTES)
+    pieces = math.ceil(math.prod(shape) * np.dtype(dtype).itemsize / CHUNK_BYTES)
     chunks = (math.ceil(shape[0] / pieces), *shape[1:])
     return group.create_dataset(name, shape, dtype, chunks=chunks, **_filters(level))
 

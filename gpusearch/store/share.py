@@ -13,7 +13,7 @@ from gpusearch.jobs.batch import Best
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.ranges import Ranges
 from gpusearch.store.interleave import Block
-from gpusearch.store.layout import GAME_BLOCK, ROW_BLOCK, ROW_COLUMNS
+from gpusearch.store.layout import GAME_BLOCK, GAME_COLUMNS, ROW_BLOCK, ROW_COLUMNS
 
 
 @dataclass
@@ -49,9 +49,9 @@ class Share:
             first += ROW_BLOCK
 
     def game_blocks(self, weighted: bool) -> Iterator[Block]:
-        weights = ("log_weights",) if self.has("log_weights") else ()
-        for block in self._blocks(("game_restarts", "games", *weights), self.games, GAME_BLOCK):
-            yield (*block, np.zeros(len(block[0]))) if weighted and not weights else block
+        for block in self._blocks(tuple(filter(self.has, GAME_COLUMNS)), self.games, GAME_BLOCK):
+            lacks_weights = weighted and len(block) < len(GAME_COLUMNS)
+            yield (*block, np.zeros(len(block[0]))) if lacks_weights else block
 
     def game_number_blocks(self) -> Iterator[Block]:
         return self._blocks(("game_restarts",), self.games, ROW_BLOCK)

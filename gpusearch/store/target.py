@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gpusearch.errors import InputError
-from gpusearch.store.atomic import DRAFT_SUFFIX, write_error
+from gpusearch.store.atomic import DRAFT_SUFFIX, CancelledError, write_error
 from gpusearch.store.lock import WriterLock
 from gpusearch.store.parts import PART_SUFFIX, Part, listed, parts_folder
 from gpusearch.store.saving import Contents, save
@@ -47,8 +47,21 @@ class Target:
     def release(self) -> None:
         self._lock.release()
 
-    def save(self, path: Path, contents: Contents, advance: Advance = unwatched) -> None:
-        save(path, contents, self.folder, self._lock.confirm, advance)
+    def save(
+        self,
+        path: Path,
+        contents: Contents,
+        advance: Advance = unwatched,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """Writes the run file or a part. Raises CancelledError soon after it is `cancelled`."""
+
+        def step(count: int) -> None:
+            if cancelled():
+                raise CancelledError
+            advance(count)
+
+        save(path, contents, self.folder, self._lock.confirm, step)
 
     def discard(self, parts: Collection[Part]) -> None:
         for part in parts:

@@ -23,7 +23,7 @@ from gpusearch.store.saving import Contents
 from gpusearch.store.segment import Segment
 from gpusearch.store.session import new_session, versions
 from gpusearch.store.share import Share
-from gpusearch.store.stored import Advance, StoredJob, by_job, unwatched
+from gpusearch.store.stored import StoredJob, by_job
 from gpusearch.store.target import Target, new_id
 
 COMMIT_SECONDS = 3.0
@@ -141,13 +141,16 @@ class RunWriter:
 
         def advance(count: int) -> None:
             nonlocal done
-            if interrupted.is_set() or cancelled():
-                raise CancelledError
             done += count
             progress(done, total)
 
+        def replace() -> None:
+            stop = interrupted.is_set
+            self._target.save(self.path, contents, advance, lambda: stop() or cancelled())
+            self._rebase(contents)
+
         try:
-            sheltered(lambda: self._replace(contents, advance), interrupted)
+            sheltered(replace, interrupted)
         except CancelledError:
             self.commit(complete and not self._stops)
             return False
@@ -199,7 +202,9 @@ class RunWriter:
         self._committed_at = time.monotonic()
         jobs = by_job(self._pending_shares())
         if self._base is None:
-            self._replace(Contents(new_id(), jobs, self._sessions(), complete))
+            contents = Contents(new_id(), jobs, self._sessions(), complete)
+            self._target.save(self.path, contents)
+            self._rebase(contents)
             return
         number = self._parts.commits + 1
         part = Part(self._base.id, number, number)
@@ -211,8 +216,8 @@ class RunWriter:
             self._saved[stored.job.key] = self._saved.get(stored.job.key, Ranges()) | stored.ranges
         self._parts.tend()
 
-    def _replace(self, contents: Contents, advance: Advance = unwatched) -> None:
-        self._target.save(self.path, contents, advance)
+    def _rebase(self, contents: Contents) -> None:
+        """Goes on from a run file that has just been replaced."""
         self._pending = {}
         self._saved = {stored.job.key: stored.ranges for stored in contents.jobs}
         self._parts.clear()

@@ -1,0 +1,43 @@
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from gpusearch.cli.commands import inspect
+from gpusearch.cli.output import json_option, say
+
+
+@click.command("merge")
+@click.argument(
+    "files", nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path)
+)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="The run file to write.",
+)
+@click.option("--overwrite", is_flag=True, help="Replace that file if it exists.")
+@json_option
+@click.pass_context
+def command(
+    context: click.Context, files: tuple[Path, ...], output: Path, overwrite: bool, as_json: bool
+) -> None:
+    """Join run files of one problem into one.
+
+    A restart that several files have is kept once. Each game keeps its seed and its restart's
+    number.
+    """
+    from gpusearch.store.merging import merge
+    from gpusearch.views.meter import meter
+
+    # Leaving by an exception removes the half-written file.
+    usual = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        merge(files, output, overwrite, say, meter)
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+    context.invoke(inspect.command, file=output, as_json=as_json)
