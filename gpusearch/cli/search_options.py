@@ -10,6 +10,7 @@ import click
 
 from gpusearch.cli.values import Count, Duration
 from gpusearch.jobs.settings import Settings
+from gpusearch.search.limits import DEFAULT_TRACES, MAX_TRACES
 
 Command = Callable[..., Any]
 
@@ -68,6 +69,25 @@ file_options = _together(
     click.option("--resume", is_flag=True, help="Go on with FILE, or start it if there is none."),
     click.option("--overwrite", is_flag=True, help="Replace FILE if it exists."),
 )
+_traces_option = click.option(
+    "--traces",
+    type=Count(0, MAX_TRACES),
+    help=f"Store the depth traces of the first N restarts.  [default: {DEFAULT_TRACES}]",
+)
+
+
+def order_options(command: Command) -> Command:
+    """All that a search into a run file takes. Passes keywords for `search.order.Order`."""
+
+    @functools.wraps(command)
+    def with_hardware(**options: Any) -> Any:
+        from gpusearch.search.crew import Hardware
+
+        chosen = {option.name: options.pop(option.name) for option in fields(Hardware)}
+        return command(hardware=Hardware(**chosen), **options)
+
+    shared = seed_option, _traces_option, hardware_options, scheduler_option, file_options
+    return _together(*shared)(with_hardware)
 
 
 def knob_options(command: Command) -> Command:

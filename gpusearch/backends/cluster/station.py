@@ -1,0 +1,115 @@
+"""What runs on a Dask worker: a local worker that lives on between tasks.
+
+A station is the result of a task, so Dask frees it, and its GPU memory, when the client goes.
+"""
+
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.backends.choice import choose_processors
+from gpusearch.backends.processor import Processor
+from gpusearch.backends.slots import SlotWorker
+from gpusearch.backends.worker import Worker
+from gpusearch.errors import GpusearchError
+from gpusearch.jobs.batch import Batch
+from gpusearch.jobs.job import REVISION, Job
+from gpusearch.version import __version__
+
+# Long beside a task's round trip, and short enough for a prompt Ctrl-C.
+SHIFT_SECONDS = 0.4
+
+
+class Site(NamedTuple):
+    """The processors of one Dask worker."""
+
+    processors: list[Processor]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Site, ([],)  # devices do not travel
+
+
+class Report(NamedTuple):
+    batch: Batch
+    appetite: int
+    busy: bool
+
+
+class Station:
+    def __init__(self, worker: Worker | None) -> None:
+        self.worker = worker
+        self.waiting: NDArray[np.uint64] = np.empty(0, np.uint64)
+        self.shifts = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Station, (None,)  # if Dask moves or spills it, the client learns that it is lost
+
+    def after(self, shifts: int) -> Worker:
+        """The worker, provided that Dask has neither rebuilt the station nor repeated a task."""
+        if self.worker is None or self.shifts != shifts:
+            raise GpusearchError("It was restarted.")
+        return self.worker
+
+
+def survey(job: dict[str, Any], backend: str, threads: int, devices: Sequence[int] | None) -> Site:
+    """At most one processor for each of Dask's threads, so a dask-cuda worker takes its own GPU."""
+    if job["revision"] != REVISION:
+        raise GpusearchError(
+            f"It has search revision {REVISION} (gpusearch {__version__}), and this run needs "
+            f"revision {job['revision']}. Install the same gpusearch everywhere."
+        )
+    return Site(choose_processors(backend, threads, devices, job=Job.from_json(job))[:threads])
+
+
+def describe(site: Site) -> list[tuple[str, str]]:
+    return [(processor.backend, processor.label) for processor in site.processors]
+
+
+def open_station(site: Site, index: int, job: dict[str, Any], traced: range) -> Station:
+    return Station(SlotWorker(Job.from_json(job), site.processors[index], traced))
+
+
+def appetite(station: Station) -> int:
+    return station.after(0).appetite
+
+
+def work_shift(
+    station: Station, shifts: int, numbers: NDArray[np.uint64], states: dict[int, bytes]
+) -> Report:
+    worker = station.after(shifts)
+    station.shifts += 1
+    station.waiting = np.concatenate([station.waiting, numbers])
+    if states:
+        worker.restore(states)
+    batches: list[Batch] = []
+    began = time.monotonic()
+    while not batches or (
+        (worker.busy or len(station.waiting)) and time.monotonic() < began + SHIFT_SECONDS
+    ):
+        wanted, station.waiting = np.split(station.waiting, [worker.appetite])
+        worker.give(wanted)
+        batches.append(worker.advance())
+    batch = _joined(batches)
+    # Half a shift's restarts in reserve keep the worker busy if the next ones are shorter.
+    pace = len(batch.rows) / max(time.monotonic() - began, 1e-3)
+    hunger = int(1.5 * pace * SHIFT_SECONDS) + worker.appetite - len(station.waiting)
+    return Report(batch, max(hunger, 0), worker.busy or len(station.waiting) > 0)
+
+
+def checkpoint(station: Station, shifts: int) -> dict[int, bytes]:
+    return station.after(shifts).checkpoint()
+
+
+def _joined(batches: list[Batch]) -> Batch:
+    weights = [batch.log_weights for batch in batches if batch.log_weights is not None]
+    return Batch(
+        np.concatenate([batch.rows for batch in batches], dtype=batches[0].rows.dtype),
+        np.concatenate([batch.games for batch in batches]),
+        {number: trace for batch in batches for number, trace in batch.traces.items()},
+        np.concatenate(weights) if weights else None,
+        max((batch.best for batch in batches if batch.best), default=None),
+        sum(batch.work for batch in batches),
+    )

@@ -1,0 +1,47 @@
+from functools import partial
+from typing import Any
+
+import click
+
+from gpusearch.cli import search_options as options
+from gpusearch.cli.output import json_option
+from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.values import Count
+
+
+@click.command("run")
+@click.option("--restarts", type=Count(), help="Stop after N restarts.  [default: 1e6]")
+@click.option("--games", type=Count(), help="Stop at N games.")
+@options.time_option
+@problem_options
+@options.knob_options
+@options.first_restart_option
+@options.order_options
+@json_option
+def command(
+    restarts: int | None,
+    games: int | None,
+    seconds: float | None,
+    problem_options: ProblemOptions,
+    as_json: bool,
+    **order: Any,
+) -> None:
+    """Search for perfect games, and keep them in a run file.
+
+    The first of --restarts, --games and --time that is met ends the run. With --start it completes
+    a position, and with --pieces as well it solves a puzzle or proves it impossible.
+    """
+    from gpusearch.cli.clashes import clashes
+    from gpusearch.cli.searching import carried_out, protect, tell_games
+    from gpusearch.search.order import Order
+    from gpusearch.search.plan import Stop
+
+    protect(map(problem_options.given.get, ("start", "hole")), order["output"])
+    asked = Order(
+        problem=problem_options.problem,
+        clashes=partial(clashes, problem_options),
+        stop=Stop(restarts, games, seconds),
+        **order,
+    )
+    with carried_out(asked) as (session, summary):
+        tell_games(session, summary, as_json)

@@ -1,0 +1,149 @@
+"""What run, sweep and walk do once their options are read: search, and say how it went."""
+
+import shlex
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+
+from gpusearch.cli.output import print_json, say
+from gpusearch.cli.signals import Signals
+from gpusearch.errors import InputError
+from gpusearch.rules.position import Position
+from gpusearch.search.order import Order
+from gpusearch.search.plan import Plan
+from gpusearch.search.proof import is_completion
+from gpusearch.search.session import FOLD_UNITS, Session, Summary
+from gpusearch.search.status import Watcher
+from gpusearch.store.stored import StoredJob
+from gpusearch.views.meter import meter
+from gpusearch.views.progress import counted, duration, showing_progress
+from gpusearch.views.terminal import board_text
+
+_NOTABLE_STALL = 0.05  # of the run's time
+
+
+def protect(inputs: Iterable[Any], output: Path | None) -> None:
+    """Not even --overwrite may replace a file that the search reads."""
+    for file in map(Path, filter(None, inputs)):
+        if output and output.exists() and file.exists() and file.samefile(output):
+            raise InputError(f"{output} is an input of this search. Give -o another name.")
+
+
+@contextmanager
+def carried_out(
+    order: Order, planner: Callable[[StoredJob], Plan] | None = None
+) -> Iterator[tuple[Session, Summary]]:
+    """Searches, and then lets the caller tell the result. After a signal, exits with its code."""
+    with Signals() as signals:
+        watcher = Watcher(cancelled=lambda: signals.caught is not None, say=say)
+        with Session(order, watcher, planner) as session:
+            signals.defer()
+            _announce(session)
+            with showing_progress() as (show, say_above):
+                session.search.watcher = Watcher(show, watcher.cancelled, say_above)
+                for _ in session.search.batches():
+                    pass
+            with meter("Folding the parts into one file", FOLD_UNITS) as advance:
+                summary = session.finish(advance)
+        yield session, summary
+        if not summary.complete or summary.signature is None:
+            name = click.get_current_context().info_name
+            again = f"gpusearch run --resume -o {shlex.quote(str(summary.file))}"
+            how = f"Go on with: {again}" if name == "run" else "Add --resume to go on."
+            say(f"Stopped, with the work saved in {summary.file}. {how}")
+
+
+def figures(session: Session, summary: Summary) -> dict[str, Any]:
+    """The JSON keys that every search has."""
+    return {
+        "file": str(summary.file),
+        "backend": session.search.crew.backend,
+        "family": session.job.problem.family,
+        "seed": session.job.seed,
+        "restarts": summary.restarts,
+        "games": summary.games,
+        "steps": summary.steps,
+        "seconds": round(summary.seconds, 6),
+        "complete": summary.complete,
+        "signature": summary.signature,
+    }
+
+
+def tell_games(session: Session, summary: Summary, as_json: bool) -> None:
+    """The end of `run` and `walk`. Exits with 1 if a finished search lacks the games asked for."""
+    prover = session.search.prover
+    example = summary.game or (prover.example if prover else None)
+    impossible = bool(prover and prover.impossible)
+    if as_json:
+        verdict = "solved" if summary.games or example else "impossible" if impossible else "open"
+        print_json({**figures(session, summary), "verdict": verdict})
+    else:
+        _print_games(session, summary, example, impossible)
+    if summary.complete and not (summary.games or example or impossible):
+        say(_advice(session))
+    tell_stalls(session, summary)
+    wanted = session.stop.games
+    if wanted and summary.games < wanted and summary.complete:
+        if summary.games:
+            say(f"That is fewer than the {wanted:,} asked for. Go on with --resume.")
+        raise SystemExit(1)
+
+
+def tell_stalls(session: Session, summary: Summary) -> None:
+    share = session.search.stalled / max(summary.seconds, 1)
+    if share > _NOTABLE_STALL:
+        say(f"The host fell behind: checking and storing held up {share:.0%} of the search.")
+
+
+def _announce(session: Session) -> None:
+    job, held = session.job, session.held
+    say(f"Problem: {job.problem}.")
+    how = (
+        f"{job.settings.strategy}, budget {job.settings.budget:,}" if job.kind != "walk" else "walk"
+    )
+    say(f"Search: {how}, seed {job.seed}, on {session.search.crew.label}.")
+    if held.restarts:
+        say(f"Resuming from {counted(held.restarts, 'restart')} and {counted(held.games, 'game')}.")
+    if is_completion(job.problem) and not (session.order.stop or session.stop.games):
+        say("This runs a million restarts. Add --games 1 to stop at the first completion.")
+
+
+def _print_games(
+    session: Session, summary: Summary, example: Position | None, impossible: bool
+) -> None:
+    problem, best = session.job.problem, session.search.status.best
+    walked = session.job.kind == "walk"
+    noun = "walked game" if walked else "completion" if is_completion(problem) else "perfect game"
+    if example:
+        Console().print(board_text(example))
+        if not summary.games:
+            click.echo(
+                f"The exhaustive search found this {noun}. The file has it as its best position."
+            )
+    elif impossible:
+        click.echo(f"There is no {noun}: an exhaustive search proves it.")
+    elif best and not summary.games:
+        Console().print(board_text(best.position(problem)))
+        click.echo(
+            f"No {noun} was found in this time, which does not prove that there is none. The best "
+            f"position, above, has {len(best.placements)} of {len(problem.turns)} pieces."
+        )
+    gained, seconds = summary.games - session.held.games, summary.seconds
+    pace = f" ({gained / seconds:,.0f} a second)" if gained > seconds >= 1 else ""
+    found = f"{counted(summary.games, noun)} from {counted(summary.restarts, 'restart')}"
+    timing = "; this call took " if session.held.restarts else " in "
+    click.echo(f"{found}{timing}{duration(seconds)}{pace}, family {problem.family}.")
+    signed = f", signature {summary.signature}" if summary.signature else ""
+    click.echo(f"Saved in {summary.file}{signed}.")
+
+
+def _advice(session: Session) -> str:
+    settings = session.job.settings
+    ideas = ["more --restarts or --time", f"a larger --budget than {settings.budget:,}"]
+    if settings.strategy == "backtrack":
+        ideas.append("--strategy refill")
+    return f"No game was found. Try {', '.join(ideas)}, or fewer constraints."

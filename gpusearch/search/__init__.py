@@ -1,0 +1,1 @@
+"""Scheduling, stopping, sweeps and counting."""

@@ -1,0 +1,81 @@
+"""Where a search gets its workers: from this machine, or from a cluster."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from gpusearch.backends.choice import choose_processors
+from gpusearch.backends.processor import Processor
+from gpusearch.backends.worker import Worker
+from gpusearch.jobs.job import Job
+
+Recruit = tuple[str, Callable[[], Worker]]  # a name for messages, and a maker that may be slow
+
+
+class Crew(Protocol):
+    label: str  # for people and for the run file
+
+    @property
+    def backend(self) -> str: ...
+
+    @property
+    def expecting(self) -> bool:
+        """Whether to wait for more recruits when no worker is left."""
+
+    @property
+    def deserted(self) -> bool:
+        """Whether there is nobody even to recruit."""
+
+    def is_compiled(self, job: Job) -> bool: ...
+
+    def recruits(self, job: Job, traced: range) -> list[Recruit]:
+        """The workers that have turned up since the last call. It does not wait."""
+
+    def close(self) -> None: ...
+
+
+class LocalCrew:
+    expecting = deserted = False
+
+    def __init__(self, processors: Sequence[Processor]) -> None:
+        self._idle = list(processors)
+        self.backend = processors[0].backend
+        unit = "GPU" if self.backend == "cuda" else "thread"
+        models = Counter(processor.label for processor in processors)
+        self.label = ", ".join(f"{n} {unit}{'s' * (n > 1)} of {m}" for m, n in models.items())
+
+    def is_compiled(self, job: Job) -> bool:
+        from gpusearch.backends.cpu.processor import is_compiled
+
+        return self.backend != "cpu" or is_compiled(job)
+
+    def recruits(self, job: Job, traced: range) -> list[Recruit]:
+        from gpusearch.backends.slots import SlotWorker
+
+        processors, self._idle = self._idle, []
+        return [
+            (f"Worker {n} ({processor.label})", partial(SlotWorker, job, processor, traced))
+            for n, processor in enumerate(processors)
+        ]
+
+    def close(self) -> None:
+        pass
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """The options that say where to search. With a scheduler, they apply to each Dask worker."""
+
+    backend: str = "auto"
+    threads: int | None = None
+    devices: Sequence[int] | None = None
+    scheduler: str | None = None
+
+    def crew(self, job: Job, say: Callable[[str], None]) -> Crew:
+        if self.scheduler is None:
+            return LocalCrew(choose_processors(self.backend, self.threads, self.devices, say, job))
+        from gpusearch.backends.cluster.client import Cluster
+
+        return Cluster(self.scheduler, self.backend, self.threads, self.devices)

@@ -1,0 +1,120 @@
+"""Which restarts a run must finish. The answer never depends on the order in which they end."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.jobs.batch import Batch
+from gpusearch.jobs.job import MAX_RESTART
+from gpusearch.jobs.ranges import Numbers, Ranges
+
+
+@dataclass(frozen=True)
+class Stop:
+    """The first condition met ends a run. On a resume the counts are totals, and time is not."""
+
+    restarts: int | None = None
+    games: int | None = None
+    seconds: float | None = None
+
+    def __bool__(self) -> bool:
+        return self != Stop()
+
+
+class Plan:
+    """A set of numbers that may change as results come in."""
+
+    def __init__(self, wanted: Ranges, done: Ranges) -> None:
+        self.wanted, self.done = wanted, done
+
+    def record(self, batch: Batch, numbers: Ranges) -> None:
+        """`numbers` are those of the batch's rows."""
+        self.done |= numbers
+
+    def update(self) -> dict[str, NDArray[Any]]:
+        """Called often, so it must not wait. Returns notes for the run file, if there are new."""
+        return {}
+
+    @property
+    def finished(self) -> bool:
+        return not self.wanted - self.done
+
+    @property
+    def fraction(self) -> float | None:
+        return None
+
+    @property
+    def note(self) -> str:
+        """What a progress bar should tell instead of the number of games."""
+        return ""
+
+    @property
+    def keeps(self) -> int | None:
+        """If the run is to be trimmed, to how many games."""
+        return None
+
+    def close(self) -> None:
+        pass
+
+
+class Prefix(Plan):
+    """The restarts from `first` on: `restarts` of them, or the fewest that hold `games` games.
+
+    `found` numbers the games among `done`, rising.
+    """
+
+    def __init__(
+        self,
+        first: int = 0,
+        restarts: int | None = None,
+        games: int | None = None,
+        done: Ranges | None = None,
+        found: Iterable[Numbers] = (),
+    ) -> None:
+        stop = MAX_RESTART if restarts is None else min(first + restarts, MAX_RESTART)
+        super().__init__(Ranges.span(first, stop), done or Ranges())
+        self._restarts, self._games = restarts, games
+        # Games before the first gap need only be counted, so memory stays flat.
+        self._early = 0
+        self._late: Numbers = np.empty(0, np.uint64)
+        for numbers in found if games else ():
+            self._count(numbers)
+
+    def record(self, batch: Batch, numbers: Ranges) -> None:
+        super().record(batch, numbers)
+        if self._games:
+            self._count(batch.game_numbers)
+
+    @property
+    def frontier(self) -> int:
+        """All below this number is done, and no trim will drop it."""
+        missing = self.wanted - self.done
+        return missing.start if missing else self.wanted.stop
+
+    @property
+    def fraction(self) -> float | None:
+        shares = []
+        if self._restarts:
+            shares.append((self.wanted & self.done).size / self._restarts)
+        if self._games:
+            shares.append((self._early + len(self._late)) / self._games)
+        return max(shares, default=None)
+
+    @property
+    def keeps(self) -> int | None:
+        reached = self._early + len(self._late) == self._games
+        return self._games if reached and self.finished else None
+
+    def _count(self, numbers: Numbers) -> None:
+        assert self._games
+        lacking = self._games - self._early
+        numbers = numbers[self.wanted.holds(numbers)]
+        self._late = np.sort(np.concatenate([self._late, numbers]))[:lacking]
+        if len(self._late) == lacking:
+            self.wanted = Ranges.span(self.wanted.start, int(self._late[-1]) + 1)
+        else:
+            settled = int(np.searchsorted(self._late, np.uint64(self.frontier)))
+            self._early, self._late = self._early + settled, self._late[settled:]

@@ -1,0 +1,65 @@
+"""Restarts cannot tell an impossible problem from a hard one. An exhaustive search may."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Generic, TypeVar
+
+from gpusearch.rules.position import Position
+from gpusearch.rules.problem import Problem
+
+Result = TypeVar("Result")
+PATIENCE_SECONDS = 0.5  # most problems have a game by then, and need no second search
+# With nothing given, only toy boards can be exhausted, and those take no longer than this.
+_EMPTY_BOARD_SECONDS = 5.0
+
+
+class Aside(Generic[Result]):
+    """Work in a thread of its own, which is given a way to ask whether it is cancelled."""
+
+    def __init__(self, work: Callable[[Callable[[], bool]], Result]) -> None:
+        self._cancelled = threading.Event()
+        pool = ThreadPoolExecutor(1, "gpusearch-proof")
+        self.future: Future[Result] = pool.submit(work, self._is_cancelled)
+        pool.shutdown(wait=False)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def _is_cancelled(self) -> bool:
+        return self._cancelled.is_set() or not threading.main_thread().is_alive()
+
+
+class Prover:
+    """Searches a problem exhaustively on one thread, for as long as the restarts find no game."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.impossible = False
+        self.example: Position | None = None
+        self._problem = problem
+        self._aside: Aside[None] | None = None
+
+    @property
+    def working(self) -> bool:
+        return self._aside is not None and not self._aside.future.done()
+
+    def begin(self) -> None:
+        self._aside = self._aside or Aside(self._exhaust)
+        if self._aside.future.done():
+            self._aside.future.result()  # an error must surface
+
+    def cancel(self) -> None:
+        if self._aside:
+            self._aside.cancel()
+
+    def _exhaust(self, cancelled: Callable[[], bool]) -> None:
+        from gpusearch.search.counting.exact import count_exact
+
+        seconds = None if is_completion(self._problem) else _EMPTY_BOARD_SECONDS
+        result = count_exact(self._problem, seconds, threads=1, stop_after=1, cancelled=cancelled)
+        self.example, self.impossible = result.example, result.finished and not result.count
+
+
+def is_completion(problem: Problem) -> bool:
+    """Whether the user brought a position or a puzzle, and so wants a yes or a no."""
+    return bool(problem.presets) or problem.is_puzzle

@@ -1,0 +1,205 @@
+"""One call of run, sweep or walk: open the file, search, and leave the file in good order."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from gpusearch.errors import InputError
+from gpusearch.jobs.batch import Batch, Best
+from gpusearch.jobs.ranges import Ranges
+from gpusearch.rules.position import Position
+from gpusearch.search.engine import Search, empty_batch
+from gpusearch.search.limits import DEFAULT_RESTARTS, DEFAULT_TRACES
+from gpusearch.search.order import Order, fresh_name
+from gpusearch.search.plan import Plan, Prefix, Stop
+from gpusearch.search.proof import Prover, is_completion
+from gpusearch.search.status import Status, Watcher
+from gpusearch.store.reader import open_run
+from gpusearch.store.stored import StoredJob
+from gpusearch.store.writer import RunWriter
+
+FOLD_UNITS = 1000
+_LAST_FOLD_SECONDS = 0.5  # after a signal, a longer fold is left to the next call
+_PROVED_MERIT = 2**62  # a completion from the exhaustive search beats any near miss
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The counts are those of the whole file."""
+
+    file: Path
+    restarts: int
+    games: int
+    steps: int
+    seconds: float
+    signature: str | None  # None if the fold was left for later: it would take as long
+    complete: bool
+    game: Position | None  # the job's first
+
+
+class Session:
+    """Checks an order and claims its file. Then run `search`, and `finish`.
+
+    `planner` is for jobs whose restarts are not one span of numbers.
+    """
+
+    def __init__(
+        self,
+        order: Order,
+        watcher: Watcher,
+        planner: Callable[[StoredJob], Plan] | None = None,
+    ) -> None:
+        self.order, self._watcher = order, watcher
+        with ExitStack() as opened:
+            new = None if order.resume else order.new_job()
+            path = order.output or fresh_name(new or order.new_job(), order.first_restart)
+            self.writer = writer = opened.enter_context(
+                RunWriter(path, resume=order.resume, overwrite=order.overwrite, say=watcher.say)
+            )
+            held = writer.jobs
+            self.job = job = (
+                order.resumed_job([s.job for s in held]) if held else new or order.new_job()
+            )
+            stored = writer.stored(job)
+            self.held = Status(
+                sum(s.restarts for s in held),
+                sum(s.games for s in held),
+                sum(s.steps for s in held),
+                stored.best,
+            )
+            self.stop = self._stop(endless=planner is not None)
+            self.first = 0 if planner else self._first(stored, held)
+            plan = planner(stored) if planner else self._prefix(stored)
+            crew = opened.enter_context(closing(order.hardware.crew(job, watcher.say)))
+            traces = DEFAULT_TRACES if order.traces is None else order.traces
+            self.search = Search(
+                job,
+                plan,
+                crew,
+                watcher,
+                self.stop.seconds,
+                writer,
+                range(self.first, self.first + traces),
+                stored.checkpoints,
+                replace(self.held),
+                Prover(job.problem) if self._wants_proof() else None,
+            )
+            if held and all(s.job.key != job.key for s in held):
+                watcher.say(f"The search has changed since {path} was begun, so a new job starts.")
+            writer.session.update(job=job.key, first_restart=self.first, stop=asdict(self.stop))
+            self._note_crew()
+            writer.begin(job)
+            self._opened = opened.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._opened.__exit__(*error)
+
+    def finish(self, advance: Callable[[int], None] = lambda count: None) -> Summary:
+        """`advance` follows the fold, which comes to FOLD_UNITS in all."""
+        search, writer = self.search, self.writer
+        self._note_crew()
+        if search.plan.keeps is not None:
+            writer.trim(self.job, search.plan.keeps)
+        if search.prover and search.prover.example and not search.status.games:
+            writer.add(self.job, self._as_best(search.prover.example))
+        deadline = float("inf") if search.complete else time.monotonic() + _LAST_FOLD_SECONDS
+        told = 0
+
+        def cancelled() -> bool:
+            nonlocal deadline
+            if self._watcher.cancelled():
+                deadline = min(deadline, time.monotonic() + _LAST_FOLD_SECONDS)
+            return time.monotonic() > deadline
+
+        def progress(done: int, total: int) -> None:
+            nonlocal told
+            units = FOLD_UNITS * done // max(total, 1)
+            advance(units - told)
+            told = units
+
+        folded = writer.fold(search.complete, cancelled, progress)
+        seconds = search.elapsed
+        with open_run(writer.path) as run:
+            stored = next(s for s in run.jobs if s.job.key == self.job.key)
+            return Summary(
+                writer.path,
+                run.restarts,
+                run.games,
+                run.steps,
+                seconds,
+                run.signature() if folded else None,
+                run.complete,
+                stored.game(0).position() if stored.games and folded else None,
+            )
+
+    def _stop(self, endless: bool) -> Stop:
+        """With none given, an unfinished call's conditions hold on."""
+        if self.order.stop or endless:
+            return self.order.stop
+        if (earlier := Stop(**self._last_call.get("stop", {}))) and not self.writer.complete:
+            return earlier
+        return Stop(DEFAULT_RESTARTS, 1 if self.job.problem.is_puzzle else None)
+
+    @property
+    def _last_call(self) -> dict[str, Any]:
+        return (self.writer.earlier_sessions or [{}])[-1]
+
+    def _first(self, stored: StoredJob, held: list[StoredJob]) -> int:
+        def first_of(each: StoredJob) -> int | None:
+            calls = self.writer.earlier_sessions
+            firsts = [call["first_restart"] for call in calls if call.get("job") == each.job.key]
+            return min(firsts + [each.ranges.start] * bool(each.ranges), default=None)
+
+        asked, own = self.order.first_restart, first_of(stored)
+        # A new revision may find the old one's games again, so it goes on where that one ended.
+        older = [
+            s
+            for s in held
+            if s.job.key != self.job.key
+            and (s.job.problem, s.job.seed) == (self.job.problem, self.job.seed)
+        ]
+        firsts = [first for first in (own, *map(first_of, older)) if first is not None]
+        if firsts and asked not in (None, min(firsts)):
+            raise InputError(
+                f"--first-restart contradicts {self.order.output}, which begins at restart "
+                f"{min(firsts):,}. Leave it out, or write another file and merge the two."
+            )
+        return max([asked or 0, *(s.ranges.stop for s in older)]) if own is None else own
+
+    def _prefix(self, stored: StoredJob) -> Plan:
+        """The stop conditions are totals, toward which the file's other jobs count."""
+        restarts, games = self.stop.restarts, self.stop.games
+        if restarts is not None:
+            restarts = max(restarts - (self.held.restarts - stored.restarts), 0)
+        if games is not None:
+            games -= self.held.games - stored.games
+            # Only a call that overshot this very target is trimmed. A lower one must lose nothing.
+            overshot = self._last_call.get("trims_to") == self.stop.games
+            if games <= 0 or (stored.games >= games and not overshot):
+                return Plan(Ranges(), stored.ranges)
+            self.writer.session["trims_to"] = self.stop.games
+        found = (block.numbers for block in stored.game_blocks())
+        return Prefix(self.first, restarts, games, stored.ranges, found)
+
+    def _wants_proof(self) -> bool:
+        """For a position that awaits a verdict, and for a run that could otherwise never end."""
+        unbounded = self.stop.games is not None and self.stop.restarts is None
+        return self.job.kind == "search" and (is_completion(self.job.problem) or unbounded)
+
+    def _note_crew(self) -> None:
+        self.writer.session.update(
+            backend=self.search.crew.backend, devices=[self.search.crew.label]
+        )
+
+    def _as_best(self, game: Position) -> Batch:
+        table = game.rules.placements
+        placements = tuple(table.find(move.squares) or 0 for move in game.moves)
+        best = Best(_PROVED_MERIT, tuple(int(move.colour) for move in game.moves), placements)
+        self.search.status.best = best
+        return replace(empty_batch(self.job), best=best)
