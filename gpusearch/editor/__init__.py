@@ -1,0 +1,1 @@
+"""The local web page. `static/` draws and listens; every rule that it shows comes from here."""

@@ -1,0 +1,154 @@
+"""The routes. The page keeps the position and its history, so the server keeps nothing."""
+
+import json
+import mimetypes
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from flask import Flask, Response, abort, request
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from gpusearch.editor import guard
+from gpusearch.editor.completion import complete
+from gpusearch.editor.given import Given
+from gpusearch.editor.review import review
+from gpusearch.editor.table import table
+from gpusearch.editor.wire import Json, from_json, to_json
+from gpusearch.errors import GpusearchError, InputError
+from gpusearch.formats.blksgf import to_blksgf
+from gpusearch.formats.reading import parse_positions
+from gpusearch.formats.text import to_text
+from gpusearch.rules.legality import faults
+from gpusearch.rules.position import Position
+from gpusearch.rules.ruleset import ruleset
+from gpusearch.rules.variants import VARIANTS
+from gpusearch.views.svg import board_svg
+
+MAX_REQUEST = 4_000_000  # bytes
+_TOO_LARGE = f"That is more than {MAX_REQUEST // 10**6} MB. Give large files to gpusearch edit."
+
+
+def create_app(given: Given) -> Flask:
+    # Windows may have .js on record as plain text, which browsers will not run as a module.
+    mimetypes.add_type("text/javascript", ".js")
+    app = Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST + 1
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.before_request(guard.refuse_strangers)
+    app.after_request(guard.restrict)
+    for kind in (GpusearchError, HTTPException):
+        app.register_error_handler(kind, _refusal)
+
+    launch = uuid.uuid4().hex
+
+    def opened(position: Position) -> Json:
+        tables = table(position.rules) | given.describe(position.rules)
+        return {"table": tables, **to_json(position)}
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("index.html")
+
+    @app.get("/api/open")
+    def open_named() -> Json:
+        if "variant" in request.args:
+            variant, board = request.args["variant"], request.args.get("board")
+            rules = ruleset(variant, board, _number("colours"), _number("max_size"))
+            return opened(Position(rules))
+        number, games = _number("game") or 0, len(given.games)
+        if number >= games:
+            raise InputError(f"There is no game {number}. The last is {games - 1}.")
+        return opened(given.games[number]) | {
+            "file": {"name": given.name, "games": games},
+            "variants": [name for name, game in VARIANTS.items() if len(game.board.shape) == 2],
+            "seconds": given.seconds,
+            "launch": launch,
+        }
+
+    @app.post("/api/open")
+    def open_sent() -> Json:
+        first, more = _first_position(_body(), given.rules_options)
+        return opened(first) | {"more": more}
+
+    @app.post("/api/check")
+    def check() -> Json:
+        position = from_json(_question())
+        return review(position, _number("held") or 0, solved=not given.missing(position))
+
+    @app.post("/api/save")
+    def save() -> Response:
+        question = _question()
+        if str(question.get("format")) not in _WRITERS:
+            raise InputError(f"The format is one of {', '.join(_WRITERS)}.")
+        write, mimetype = _WRITERS[question["format"]]
+        return Response(write(from_json(question)), mimetype=mimetype)
+
+    @app.post("/api/complete")
+    def search() -> Response:
+        question = _question()
+        seconds = question.get("seconds", given.seconds)
+        if type(seconds) not in (int, float) or not 0 < seconds < 1e30:
+            raise InputError("Give the time as a number of seconds above 0.")
+        reports = complete(given, from_json(question), str(question.get("family", "C1")), seconds)
+        lines = (json.dumps(report) + "\n" for report in reports)
+        response = Response(lines, mimetype="application/x-ndjson")
+        response.call_on_close(reports.close)
+        return response
+
+    return app
+
+
+def _refusal(error: Exception) -> tuple[Json, int]:
+    if isinstance(error, HTTPException):
+        too_large = isinstance(error, RequestEntityTooLarge)
+        return {"error": _TOO_LARGE if too_large else error.description}, error.code or 500
+    return {"error": str(error)}, 400 if isinstance(error, InputError) else 500
+
+
+def _number(name: str) -> int | None:
+    text = request.args.get(name)
+    if text is not None and not (text.isdecimal() and len(text) < 20):
+        raise InputError(f"{text[:20]!r} is not a whole number from 0 up.")
+    return None if text is None else int(text)
+
+
+def _body() -> bytes:
+    # A body that does not state its length is cut off at the limit, without complaint.
+    if len(data := request.get_data()) > MAX_REQUEST:
+        abort(413)
+    return data
+
+
+def _question() -> Json:
+    with suppress(ValueError, RecursionError):
+        if isinstance(question := json.loads(_body()), dict):
+            return question
+    raise InputError("The request is not a JSON object. Reload the page.")
+
+
+def _first_position(data: bytes, rules_options: dict[str, Any]) -> tuple[Position, bool]:
+    """And whether more follow. The command line's rules apply unless the file contradicts them."""
+    try:
+        first, *more = islice(parse_positions(data, unfinished=True, **rules_options), 2)
+    except InputError:
+        if not rules_options:
+            raise
+        return _first_position(data, {})
+    return first, bool(more)
+
+
+def _faithful_text(position: Position) -> str:
+    for fault in faults(position, turns=False):
+        if fault.rule in ("overlap", "edge"):
+            raise InputError(f"A text board cannot tell these pieces apart: {fault.message}.")
+    return to_text(position)
+
+
+_WRITERS: dict[str, tuple[Callable[[Position], str], str]] = {
+    "text": (_faithful_text, "text/plain"),
+    "blksgf": (to_blksgf, "application/x-blokus-sgf"),
+    "svg": (board_svg, "image/svg+xml"),
+}

@@ -1,0 +1,107 @@
+"""What the editor was started with: a file's games, and what Complete must keep to."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from gpusearch.editor.wire import Json
+from gpusearch.errors import InputError
+from gpusearch.formats.reading import read_positions
+from gpusearch.rules.posing import pose
+from gpusearch.rules.position import Position
+from gpusearch.rules.problem import Problem
+from gpusearch.rules.ruleset import Ruleset, ruleset
+from gpusearch.search.crew import Hardware
+from gpusearch.search.sources import GameFile, checked
+from gpusearch.store.reader import open_run
+
+MAX_BOARDS = 1_000  # of a text file or a record; a run is read a game at a time
+
+
+@dataclass(frozen=True)
+class RunGames:
+    """The run is open only for a moment at a time, so a search may go on writing it."""
+
+    path: str
+
+    def __len__(self) -> int:
+        with open_run(self.path) as run:
+            return run.games
+
+    def __getitem__(self, number: int) -> Position:
+        with open_run(self.path) as run:
+            return checked(run.game(number)).position()
+
+
+Games = Sequence[Position] | RunGames
+
+
+def read_games(path: str | None, rules_options: dict[str, Any]) -> Games:
+    """The games of a file, the best position of a run that has none, or one empty board."""
+    if path is None:
+        return [Position(ruleset(**rules_options))]
+    with GameFile(path, **rules_options) as file:
+        if file.run is None:
+            return list(islice(read_positions(path, unfinished=True, **rules_options), MAX_BOARDS))
+        if file.run.games:
+            return RunGames(path)
+        if best := file.best():
+            return [best]
+    raise InputError(f"{path} holds no game yet. Resume the run, or edit another file.")
+
+
+@dataclass(frozen=True)
+class Given:
+    games: Games
+    name: str = ""
+    rules_options: dict[str, Any] = field(default_factory=dict)
+    problem: Problem | None = None  # its constraints hold on every board with its rules
+    seconds: float = 60
+    seed: int | None = None
+    hardware: Hardware | None = None
+
+    def constraints(self, rules: Ruleset) -> Problem:
+        if self.problem and self.problem.rules == rules:
+            return self.problem
+        return Problem(rules, "C1", (rules.hand,) * rules.colours, (None,) * rules.colours)
+
+    def describe(self, rules: Ruleset) -> Json:
+        """The constraints, to go with the page's tables."""
+        asked = self.constraints(rules)
+        demands = {
+            f"opens with {','.join(dict.fromkeys(map(str, asked.openers)))}": any(asked.openers),
+            "keeps the shaded squares empty": asked.blocked,
+            "leaves one central hole": asked.central_hole,
+            "plays the single squares last": asked.monomino_last,
+            "adds only the puzzle's pieces": asked.is_puzzle,
+        }
+        return {
+            "family": asked.family,
+            "hands": asked.hands,
+            "kept": sorted(asked.blocked),
+            "demands": [text for text, holds in demands.items() if holds],
+        }
+
+    def missing(self, position: Position) -> dict[str | int, list[str]]:
+        """The pieces that have yet to be put down, by colour from 1."""
+        missing: dict[str | int, list[str]] = {}
+        for colour, hand in enumerate(self.constraints(position.rules).hands):
+            down = [position.piece(move) or "" for move in position.moves if move.colour == colour]
+            if left := Counter(hand) - Counter(down):
+                missing[colour + 1] = list(left.elements())
+        return missing
+
+    def pose(self, position: Position, family: str) -> Problem:
+        """The problem of completing a position. Raises InputError if it plainly has no answer."""
+        asked = self.constraints(position.rules)
+        return pose(
+            position.rules,
+            family,
+            opener=[name for name in asked.openers if name] or None,
+            hole="central" if asked.central_hole else asked.blocked,
+            monomino_last=asked.monomino_last,
+            start=position if position.moves else None,
+            pieces=self.missing(position) if asked.is_puzzle else None,
+        )

@@ -1,0 +1,94 @@
+"""A ruleset as look-up tables, so that the page can move pieces without knowing the game."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from string import ascii_lowercase, digits
+
+import numpy as np
+
+from gpusearch.editor.wire import Json
+from gpusearch.errors import InputError
+from gpusearch.rules.board import Board, Point
+from gpusearch.rules.placements import Shape
+from gpusearch.rules.problem import family_images
+from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
+from gpusearch.rules.symmetry import FAMILIES, MIRROR, Symmetry
+from gpusearch.views import palette
+from gpusearch.views.outline import polygon
+
+_FAMILY_LABELS = {
+    "C1": "no symmetry",
+    "C4": "quarter turns",
+    "D2": "two mirrors",
+    "C3": "third turns",
+    "C2": "half turn",
+    "Cs": "one mirror",
+}
+
+
+@lru_cache(maxsize=8)
+def table(rules: Ruleset) -> Json:
+    """Raises InputError for a game that is not flat."""
+    board = rules.board
+    if len(board.shape) != 2:
+        raise InputError(
+            f"The editor draws flat boards, not {rules.variant.name}. Use gpusearch show instead."
+        )
+    names = [board.name(square) for square in range(board.size)]
+    colours = zip(COLOUR_NAMES[: rules.colours], palette.PIECES, strict=False)
+    return {
+        "rules": rules.to_json(),
+        "title": f"{rules.variant.name}, {board}",
+        "colours": [{"name": name, "fill": fill} for name, fill in colours],
+        "squares": board.squares,
+        "kinds": [board.kind(square) for square in range(board.size)],
+        "names": names,
+        "columns": [name.rstrip(digits) for name in names[: board.width]],
+        "rows": [name.lstrip(ascii_lowercase) for name in names[:: board.width]],
+        **_tiling(board),
+        "shapes": list(_shapes(rules)),
+        "families": dict(_families(rules)),
+    }
+
+
+def _tiling(board: Board) -> Json:
+    """The outline of each kind of square, and how far apart the columns and the rows are."""
+    corners = {s: np.array(polygon(board, s), float) for s in (0, 1, board.width + 1)}
+    tiles = {board.kind(s): (loop - loop.min(axis=0)).tolist() for s, loop in corners.items()}
+    return {"tiles": tiles, "pitch": corners[board.width + 1].min(axis=0).tolist()}
+
+
+def _shapes(rules: Ruleset) -> Iterator[Json]:
+    board, placements = rules.board, rules.placements
+    numbers = {(shape.cells, shape.kind): n for n, shape in enumerate(placements.shapes)}
+    turn = board.smallest_turn
+    ways = {"right": Symmetry(turn), "left": Symmetry(360 - turn), "flip": MIRROR}
+    for number, shape in enumerate(placements.shapes):
+        points = _laid_out(board, shape)
+        yield {
+            "piece": placements.pieces[shape.piece].name,
+            "cells": [(*c, board.kind_at(*p)) for c, p in zip(shape.cells, points, strict=True)],
+            "origins": placements.origin[placements.shape == number].tolist(),
+            **{way: numbers[_moved(board, points, symmetry)] for way, symmetry in ways.items()},
+        }
+
+
+def _laid_out(board: Board, shape: Shape) -> list[Point]:
+    """The shape somewhere on the lattice: on a small board it may fit nowhere."""
+    shift = int(board.kind_at(0, 0) != shape.kind)
+    return [(row, column + shift) for row, column in shape.cells]
+
+
+def _moved(board: Board, points: list[Point], symmetry: Symmetry) -> tuple[tuple[Point, ...], int]:
+    moved = sorted(symmetry.moved(board, point) for point in points)
+    top, left = moved[0][0], min(column for _, column in moved)
+    return tuple((row - top, column - left) for row, column in moved), board.kind_at(top, left)
+
+
+def _families(rules: Ruleset) -> Iterator[tuple[str, Json]]:
+    for family in sorted(FAMILIES, key=lambda name: len(FAMILIES[name]) > 1):
+        with suppress(InputError):
+            images = family_images(rules, family)
+            maps = [{"squares": image.squares, "colours": image.colours} for image in images]
+            yield family, {"label": f"{family}, {_FAMILY_LABELS[family]}", "images": maps}

@@ -1,0 +1,67 @@
+"""Positions as the page sends and receives them. Nothing that arrives is trusted."""
+
+from dataclasses import replace
+from typing import Any
+
+from gpusearch.errors import InputError
+from gpusearch.rules.board import MAX_SIDE, Square
+from gpusearch.rules.legality import faults
+from gpusearch.rules.position import Move, Position
+from gpusearch.rules.ruleset import Ruleset, ruleset
+from gpusearch.rules.variants import find_variant
+
+Json = dict[str, Any]
+MAX_PIECES = MAX_SIDE**2
+
+
+def to_json(position: Position) -> Json:
+    moves = [{"colour": move.colour, "squares": move.squares} for move in position.moves]
+    return {"moves": moves, "setup": position.setup, "first": position.first}
+
+
+def from_json(record: Any) -> Position:
+    """With no `setup`, the moves keep their order if it is legal, and otherwise have none."""
+    try:
+        rules = _rules(record["rules"])
+        if len(record["moves"]) > MAX_PIECES:
+            raise InputError(f"The editor holds up to {MAX_PIECES} pieces. Take some off.")
+        colours = range(rules.colours)
+        moves = tuple(
+            Move(_among(move["colour"], colours), tuple(sorted(_squares(move["squares"], rules))))
+            for move in record["moves"]
+        )
+        if record.get("setup") is not None:
+            first = None if record.get("first") is None else _among(record["first"], colours)
+            return Position(rules, moves, _among(record["setup"], range(len(moves) + 1)), first)
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise InputError("The request does not describe a position. Reload the page.") from None
+    played = Position(rules, moves)
+    return played if next(faults(played), None) is None else replace(played, setup=len(moves))
+
+
+def _rules(record: Json) -> Ruleset:
+    variant, (width, height) = find_variant(record["variant"]), record["board"]
+    own = (width, height) == (variant.board.width, variant.board.height)
+    usual = ruleset(variant.name, None if own else f"{width}x{height}", len(record["starts"]))
+    hand = tuple(name for name in usual.hand if name in record["hand"])
+    starts = tuple(_squares(squares, usual) for squares in record["starts"])
+    if not hand or list(map(len, starts)) != list(map(len, usual.starts)):
+        raise ValueError
+    return replace(usual, hand=hand, starts=starts)
+
+
+def _squares(given: list[Any], rules: Ruleset) -> tuple[Square, ...]:
+    board = rules.board
+    if not 0 < len(given) == len(set(given)) <= board.size:
+        raise ValueError
+    if not all(board.has(*board.point(_among(square, range(board.size)))) for square in given):
+        raise ValueError
+    return tuple(given)
+
+
+def _among(value: Any, allowed: range) -> int:
+    if type(value) is not int or value not in allowed:
+        raise ValueError
+    return value

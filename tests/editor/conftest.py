@@ -1,0 +1,55 @@
+import threading
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from gpusearch.editor.given import Given, read_games
+from gpusearch.editor.server import address, listen
+from gpusearch.search.crew import Hardware
+from tests.editor.driver import Editor
+from tests.support import program
+
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture
+def serve():
+    """Starts an editor in this process, and returns its address."""
+    servers = []
+
+    def start(path=None, problem=None, seconds=60, **rules):
+        games, name = read_games(path and str(path), rules), path.name if path else ""
+        servers.append(listen(Given(games, name, rules, problem, seconds, 1, Hardware("cpu", 1))))
+        threading.Thread(target=servers[-1].serve_forever, args=(0.02,), daemon=True).start()
+        return address(servers[-1])
+
+    yield start
+    for server in servers:
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"))
+
+
+@pytest.fixture
+def edit(browser, serve):
+    """Opens an editor's page, which must raise no error and ask nothing of any other server."""
+    pages, troubles = [], []
+
+    def start(path=None, phone=False, **options):
+        url, page = serve(path, **options), browser.new_page(**(PHONE if phone else DESKTOP))
+        pages.append(page)
+        page.on("pageerror", lambda error: troubles.append(error.stack))
+        page.on("console", lambda line: "Content Security" in line.text and troubles.append(line))
+        page.on("request", lambda sent: url in sent.url or troubles.append(sent.url))
+        return Editor(page, url)
+
+    yield start
+    for page in pages:
+        page.close()
+    assert not troubles
