@@ -20,7 +20,8 @@ def unavailable(reason):
 
 def program(name):
     """The path of a program that the test needs."""
-    return shutil.which(name) or unavailable(f"{name} is not installed")
+    found = shutil.which(name) or shutil.which(name, path="/usr/games")  # Debian's Pentobi
+    return found or unavailable(f"{name} is not installed")
 
 
 def shared(path):

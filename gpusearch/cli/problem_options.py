@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gpusearch.cli.inputs import pick_entry
 from gpusearch.cli.output import say
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
@@ -61,6 +62,12 @@ class ProblemOptions:
         """The keywords for `ruleset` and for the readers."""
         return {name: value for name, value in self.given.items() if name in _RULES}
 
+    def rules_alone(self) -> dict[str, Any]:
+        """`rules_options`, for a command that has no use for the rest and should say so."""
+        if unused := [_flag(name) for name in self.given if name in _CONSTRAINTS]:
+            say(f"Ignoring {', '.join(unused)}: only the rules of the game matter here.")
+        return self.rules_options
+
     @property
     def has_constraints(self) -> bool:
         return not _CONSTRAINTS.keys().isdisjoint(self.given)
@@ -88,9 +95,7 @@ class ProblemOptions:
 
     def read_position(self, path: FileName, unfinished: bool = False) -> Position:
         """The first position of a text file, a record or a run."""
-        from gpusearch.cli.inputs import pick_entry
-
-        return pick_entry(path, None, say, unfinished=unfinished, **self.rules_options).position
+        return pick_entry(path, None, unfinished=unfinished, **self.rules_options).position
 
     @functools.cached_property
     def _start(self) -> Position:
@@ -109,6 +114,10 @@ def problem_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     decorated: Callable[..., Any] = gathered
     for name, details in reversed(options.items()):
-        flags = [f"--{name.replace('_', '-')}", *_OTHER_SPELLINGS.get(name, ())]
+        flags = [_flag(name), *_OTHER_SPELLINGS.get(name, ())]
         decorated = click.option(*flags, name, **details)(decorated)
     return decorated
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -97,14 +97,8 @@ def _game(root: Node, hints: Hints) -> tuple[Ruleset, int]:
         players = variant.colours
     else:
         raise InputError("The record names no game. Begin it with (;GM[Blokus], or give --variant.")
-    agrees = {
-        "--variant": hints.variant is None or find_variant(hints.variant) == variant,
-        "--board": hints.board is None or hints.expected_board() == variant.board,
-        "--colours": hints.colours in (None, variant.colours),
-    }
     rules = hints.rules(variant, variant.board, variant.colours)
-    for option in (option for option, agreed in agrees.items() if not agreed):
-        raise InputError(f"The record's game ({rules}) contradicts {option}. Leave the option out.")
+    hints.check(rules)
     return rules, players
 
 

@@ -38,6 +38,19 @@ class Hints:
         without = self.without if isinstance(self.without, str) else ",".join(self.without or ())
         return _ruleset(variant.name, size, colours, self.max_size, without)
 
+    def check(self, rules: Ruleset) -> None:
+        """Raises InputError if a file's own rules are not those that the user named."""
+        pieces_named = self.max_size is not None or self.without is not None
+        agrees = {
+            "--variant": self.variant is None or find_variant(self.variant) == rules.variant,
+            "--board": self.board is None or parse_board(self.board) == rules.board,
+            "--colours": self.colours in (None, rules.colours),
+            "--max-size or --without": not pieces_named
+            or self.rules(rules.variant, rules.board, rules.colours).hand == rules.hand,
+        }
+        for option in (option for option, agreed in agrees.items() if not agreed):
+            raise InputError(f"The file's game ({rules}) contradicts {option}. Leave it out.")
+
 
 _ruleset = lru_cache(64)(ruleset)
 

@@ -22,7 +22,7 @@ def to_text(position: Position) -> str:
     return page[:-1].tobytes().decode()
 
 
-def games_to_text(rules: Ruleset, turns: NDArray[np.uint8], games: NDArray[np.uint16]) -> bytes:
+def games_to_text(rules: Ruleset, turns: NDArray[np.integer], games: NDArray[np.integer]) -> bytes:
     """Many games at once, from their placements. A blank line follows each."""
     page, _ = _empty_page(rules.board)
     pages = np.tile(page, len(games))

@@ -3,10 +3,17 @@
 import random
 from functools import cache
 
+import numpy as np
+
 from gpusearch.formats.reading import parse_positions
-from gpusearch.rules.legality import legal_moves, to_play
+from gpusearch.jobs.batch import ROW, Batch, Outcome
+from gpusearch.jobs.job import Job
+from gpusearch.jobs.settings import Settings
+from gpusearch.rules.legality import in_turn_order, legal_moves, to_play
+from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.store.writer import RunWriter
 from tests.support import DATA
 
 FLAT_VARIANTS = ("classic", "duo", "junior", "trigon", "trigon3")
@@ -55,3 +62,22 @@ def random_game(variant, seed=0):
     while (colour := to_play(position)) is not None:
         position = position.after(dice.choice(legal_moves(position, colour)))
     return position
+
+
+def numbered(position):
+    """The placements of a finished game, in turn order."""
+    return [position.rules.placements.find(m.squares) for m in in_turn_order(position).moves]
+
+
+def write_run(path, games, problem=None, best=None):
+    """A run file that holds these placements, unchecked, as restarts 0, 2, 4 and so on."""
+    settings = Settings(balance_openers=False)
+    job = Job.new("search", problem or pose(ruleset(), "C1"), settings, seed=7)
+    rows = np.zeros(2 * len(games) + 1, ROW)
+    rows["number"], rows["outcome"][:-1:2] = np.arange(len(rows)), Outcome.SOLVED
+    placements = np.array(games, np.uint16).reshape(len(games), len(job.problem.turns))
+    with RunWriter(path) as writer:
+        writer.begin(job)
+        writer.add(job, Batch(rows, placements, best=best))
+        writer.fold()
+    return path

@@ -1,0 +1,80 @@
+"""`gpusearch export`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gpusearch.cli.inputs import check_one_way_to_choose, game_option, progress
+from gpusearch.cli.output import json_option, print_json, say
+from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.selection_options import selection_options
+from gpusearch.cli.values import Count
+from gpusearch.errors import GpusearchError, InputError
+
+if TYPE_CHECKING:
+    from gpusearch.analysis.selection import Selection
+
+_STREAMS = ("text", "csv")
+_FORMATS = (*_STREAMS, "blksgf", "svg", "png")
+
+
+@click.command("export")
+@click.argument("file")
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="By default, what the name after -o ends in, or else text.",
+)
+@click.option("-o", "--output", metavar="PATH", help="A file, a folder, or - for standard output.")
+@click.option("--overwrite", is_flag=True, help="Replace files that exist.")
+@click.option("--limit", type=Count(), help="At most this many games.")
+@game_option
+@selection_options
+@problem_options
+@json_option
+def command(
+    file: str,
+    kind: str | None,
+    output: str | None,
+    overwrite: bool,
+    limit: int | None,
+    game: int | None,
+    selection: Selection,
+    problem_options: ProblemOptions,
+    as_json: bool,
+) -> None:
+    """Write games as text boards, CSV, Pentobi records or pictures.
+
+    Text and CSV hold every game, and go to standard output by default. The other formats take a
+    file for each game: the first game, as many as --limit says, or all if -o names a folder.
+    """
+    from gpusearch.search.sources import GameFile
+    from gpusearch.views.export import Export
+
+    check_one_way_to_choose(game, selection)
+    suffix = Path(output or "").suffix[1:].lower().replace("txt", "text")
+    kind = kind or (suffix if suffix in _FORMATS else "text")
+    if suffix in _FORMATS and suffix != kind and suffix != "text":
+        raise InputError(f"{output} is no name for a {kind} file. Change -o or --format.")
+    if as_json and (output == "-" or (not output and kind in _STREAMS)):
+        raise InputError(
+            "With --json, standard output is taken. Name a file for the games with -o."
+        )
+    with GameFile(file, **problem_options.rules_alone()) as source:
+        games, files = Export(
+            source, kind, output or None, game, selection, limit, overwrite, say, progress
+        ).write()
+    if as_json:
+        print_json({"games": games, "files": list(map(str, files))})
+    if not games:
+        why = f"{file} holds no game{' that passes --where' if selection.where else ''}."
+        if kind not in _STREAMS:
+            raise GpusearchError(f"{why} Nothing was written.")
+        say(why)
+    elif files:
+        names = f"{files[0]}{f' ... {files[-1]}' if files[1:] else ''}"
+        say(f"Wrote {games:,} game{'s' * (games > 1)} to {names}")

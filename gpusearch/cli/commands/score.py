@@ -1,0 +1,76 @@
+"""`gpusearch score`"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gpusearch.cli.inputs import game_option, legal_entry
+from gpusearch.cli.output import json_option, print_json
+from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.values import Count
+
+if TYPE_CHECKING:
+    from gpusearch.rules.position import Position
+
+
+@click.command("score")
+@click.argument("file", metavar="POSITION")
+@game_option
+@click.option(
+    "--players",
+    type=Count(1, 4),
+    help="2: blue and red against yellow and green. 3: green is shared and counts for nobody.",
+)
+@problem_options
+@json_option
+def command(
+    file: str, game: int | None, players: int | None, problem_options: ProblemOptions, as_json: bool
+) -> None:
+    """Score a position.
+
+    Each square in hand costs a point. A colour that placed every piece gains 15, or 20 if its
+    single square came last.
+    """
+    from gpusearch.rules.legality import to_play
+    from gpusearch.rules.players import colours_of_players
+    from gpusearch.rules.score import score
+
+    entry = legal_entry(file, game, **problem_options.rules_alone())
+    position, rules = entry.position, entry.position.rules
+    scores = [score(position, colour) for colour in range(rules.colours)]
+    teams = colours_of_players(rules, players or entry.players or rules.colours)
+    result = {
+        "scores": [each.points for each in scores],
+        "squares": [each.squares for each in scores],
+        "certain": [each.certain for each in scores],
+        "players": [sum(scores[colour].points for colour in team) for team in teams],
+        "finished": to_play(position) is None,
+    }
+    if as_json:
+        print_json(result)
+    else:
+        _print(position, teams, result)
+
+
+def _print(position: Position, teams: list[tuple[int, ...]], result: dict[str, Any]) -> None:
+    from gpusearch.rules.ruleset import COLOUR_NAMES
+    from gpusearch.rules.score import GOING_OUT, SINGLE_SQUARE_LAST
+
+    names = COLOUR_NAMES[: position.rules.colours]
+    click.echo(f"{position.rules}\n{'':8}Score  Squares  In hand")
+    for colour, name in enumerate(names):
+        points = f"{result['scores'][colour]:+}{' ' if result['certain'][colour] else '*'}"
+        in_hand = " ".join(position.unplaced(colour)) or "-"
+        click.echo(f"{name:8}{points:>6} {result['squares'][colour]:7}  {in_hand}")
+    if len(teams) < len(names):
+        for number, (team, points) in enumerate(zip(teams, result["players"], strict=True), 1):
+            click.echo(f"Player {number} ({' and '.join(names[c] for c in team)}): {points:+}")
+    if not all(result["certain"]):
+        click.echo(
+            f"* The order of the moves is unknown, and so is the last-piece bonus: this is "
+            f"+{SINGLE_SQUARE_LAST}, not +{GOING_OUT}, if the single square came last."
+        )
+    if not result["finished"]:
+        click.echo("The game is not over: there are legal moves left.")

@@ -1,0 +1,59 @@
+"""What a position amounts to, in a word and a reason."""
+
+from dataclasses import replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from gpusearch.rules.constraints import objections
+from gpusearch.rules.legality import Fault, faults, in_turn_order
+from gpusearch.rules.position import Position
+from gpusearch.rules.problem import Problem
+from gpusearch.rules.ruleset import COLOUR_NAMES
+
+_MOST_NAMED = 5  # pieces in hand
+
+
+class Standing(StrEnum):
+    PERFECT = "perfect"  # or, for a puzzle, solved
+    UNFINISHED = "legal but not perfect"
+    UNASKED = "legal but no solution of the problem"
+    ILLEGAL = "illegal"
+
+
+class Verdict(NamedTuple):
+    standing: Standing
+    reason: str = ""
+    fault: Fault | None = None  # the first broken rule of an illegal position
+
+    def __str__(self) -> str:
+        return f"{self.standing}: {self.reason}" if self.reason else str(self.standing)
+
+
+def judge(position: Position, problem: Problem | None = None) -> Verdict:
+    """By the rules, and then by the constraints of `problem`."""
+    is_puzzle = problem is not None and problem.is_puzzle
+    if fault := next(faults(position, turns=not is_puzzle), None):
+        played = position.moves[position.setup :]
+        numbers = [f"at move {n}, " for n, move in enumerate(played, 1) if move is fault.move]
+        return Verdict(Standing.ILLEGAL, "".join(numbers[:1]) + fault.message, fault)
+    if not is_puzzle and (in_hand := _in_hand(position)):
+        return Verdict(Standing.UNFINISHED, in_hand)
+    if problem and (objection := next(objections(problem, _setup_ordered(position)), None)):
+        return Verdict(Standing.UNASKED, objection)
+    return Verdict(Standing.PERFECT)
+
+
+def _in_hand(position: Position) -> str:
+    hands = {COLOUR_NAMES[c]: position.unplaced(c) for c in range(position.rules.colours)}
+    return "; ".join(f"{who} holds {_listed(hand)}" for who, hand in hands.items() if hand)
+
+
+def _listed(hand: list[str]) -> str:
+    count = f"{len(hand)} piece{'s' * (len(hand) > 1)}"
+    return count if len(hand) > _MOST_NAMED else f"{count} ({', '.join(hand)})"
+
+
+def _setup_ordered(position: Position) -> Position:
+    """With the moves of unknown order in a legal one: openers first, single squares last."""
+    setup = in_turn_order(replace(position, moves=position.moves[: position.setup]))
+    return replace(position, moves=setup.moves + position.moves[position.setup :])

@@ -1,0 +1,170 @@
+"""Writes the games of a file in another format, and loses no file in doing so."""
+
+import os
+import secrets
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from gpusearch.analysis.selection import Selection
+from gpusearch.errors import InputError
+from gpusearch.formats.blksgf import is_reseated, to_blksgf
+from gpusearch.formats.reading import STANDARD_INPUT
+from gpusearch.rules.position import Position
+from gpusearch.search.sources import GameFile
+from gpusearch.store.stored import Advance, GameBlock, unwatched
+from gpusearch.views.listing import write_csv, write_text
+from gpusearch.views.svg import board_svg
+
+MAX_FILES = 10_000
+Progress = Callable[[str, int], AbstractContextManager[Advance]]  # from what is done, and how much
+
+
+def _png(position: Position) -> bytes:
+    from gpusearch.views.png import board_png  # matplotlib is slow to import
+
+    return board_png(position)
+
+
+# The formats that take a file for each game. Each is its own suffix.
+_ONE_GAME: dict[str, Callable[[Position], bytes]] = {
+    "blksgf": lambda position: to_blksgf(position).encode(),
+    "svg": lambda position: board_svg(position).encode(),
+    "png": _png,
+}
+
+
+class Exported(NamedTuple):
+    games: int
+    files: list[Path]  # none if the games went to standard output
+
+
+@dataclass(frozen=True)
+class Export:
+    """`output` is a file, a folder, "-" for standard output, or None for the format's default."""
+
+    file: GameFile
+    format: str
+    output: str | None = None
+    game: int | None = None
+    selection: Selection = field(default_factory=Selection)
+    limit: int | None = None
+    overwrite: bool = False
+    say: Callable[[str], None] = lambda message: None
+    progress: Progress = lambda doing, total: nullcontext(unwatched)
+
+    def write(self) -> Exported:
+        """Raises InputError, before anything is written, if a file is in the way."""
+        if self.format in _ONE_GAME:
+            return self._write_each(self._choose())
+        path = None if self.output in (None, STANDARD_INPUT) else self._names([None])[0]
+        with self.progress("Exporting", self.file.length) as advance, _replacing(path) as out:
+            source = self._source(advance)
+            if self.format == "csv":
+                games = write_csv(source, self.selection, self.limit, out, self.game or 0)
+            else:
+                games = write_text(source, self.selection, self.limit, out)
+        return Exported(games, [path] if path else [])
+
+    def _source(self, advance: Advance) -> Iterator[GameBlock | Position]:
+        return self.file.games(advance) if self.game is None else iter([self.file.game(self.game)])
+
+    def _choose(self) -> list[tuple[int, Position]]:
+        """The games that get a file each, with their numbers."""
+        # Nobody means a million pictures by naming one file, or none.
+        implied = not (self.limit or self.selection.unlike or self._to_folder)
+        most = 2 if implied else min(self.limit or MAX_FILES + 1, MAX_FILES + 1)
+        with self.progress("Choosing", self.file.length if self.selection else 0) as advance:
+            source = self._source(advance)
+            if self.selection:
+                chosen = [(p.game, p.position) for p in self.selection.pick(source, most)]
+            else:
+                chosen = list(enumerate(islice(_positions(source), most), self.game or 0))
+        if len(chosen) > MAX_FILES:
+            raise InputError(f"That is over {MAX_FILES:,} files. Choose fewer games with --limit.")
+        if implied and len(chosen) > 1:
+            self.say(f"This is game {chosen[0][0]} alone. For more, give --limit or -o FOLDER/.")
+            return chosen[:1]
+        return chosen
+
+    def _write_each(self, chosen: list[tuple[int, Position]]) -> Exported:
+        if not chosen:
+            return Exported(0, [])
+        if self.format == "blksgf":
+            for _, position in chosen:
+                to_blksgf(position)  # any refusal comes before the first file
+            if any(is_reseated(position.rules) for _, position in chosen):
+                self.say("Pentobi's seats are fixed, so the board is turned or recoloured to suit.")
+        if self.output == STANDARD_INPUT:
+            if len(chosen) > 1:
+                raise InputError(f"A {self.format} file holds one game. Give -o a folder.")
+            sys.stdout.buffer.write(_ONE_GAME[self.format](chosen[0][1]))
+            return Exported(1, [])
+        exact = self.output and not self._to_folder and len(chosen) == 1
+        paths = self._names([None] if exact else [number for number, _ in chosen])
+        with self.progress("Exporting", len(paths) if paths[1:] else 0) as advance:
+            for path, (_, position) in zip(paths, chosen, strict=True):
+                with _replacing(path) as out:
+                    out.write(_ONE_GAME[self.format](position))
+                advance(1)
+        return Exported(len(paths), paths)
+
+    @property
+    def _to_folder(self) -> bool:
+        if self.output in (None, STANDARD_INPUT):
+            return False
+        path = Path(self.output)
+        unnamed = self.format in _ONE_GAME and not path.suffix and not path.exists()
+        return path.is_dir() or self.output.endswith(("/", os.sep)) or unnamed
+
+    def _names(self, numbers: list[int] | list[None]) -> list[Path]:
+        """A checked path for each game's number, or for None the plain name."""
+        stem = "game" if self.file.path == STANDARD_INPUT else Path(self.file.path).stem
+        name = Path(f"{stem}.{'txt' if self.format == 'text' else self.format}")
+        base = Path(self.output or name) / (name if self._to_folder else "")
+        digits = max(len(str(number)) for number in numbers)
+        paths = [
+            base if n is None else base.with_stem(f"{base.stem}-{n:0{digits}}") for n in numbers
+        ]
+        for path in filter(Path.is_file, paths):
+            if Path(self.file.path).exists() and path.samefile(self.file.path):
+                raise InputError(f"{path} is the file being read. Give -o another name.")
+            if not self.overwrite:
+                raise InputError(f"{path} exists already. Add --overwrite, or change -o.")
+        folder = base.parent.parent if self._to_folder else base.parent
+        if not folder.is_dir():
+            raise InputError(f"There is no folder {folder}. Create it, or change -o.")
+        return paths
+
+
+def _positions(source: Iterator[GameBlock | Position]) -> Iterator[Position]:
+    for item in source:
+        yield from [item] if isinstance(item, Position) else map(item.position, range(len(item)))
+
+
+@contextmanager
+def _replacing(path: Path | None) -> Iterator[IO[bytes]]:
+    """A file that appears whole or not at all, or with None standard output."""
+    if path is None:
+        yield sys.stdout.buffer
+    elif path.exists() and not path.is_file():  # a pipe or a device
+        with path.open("wb") as out:
+            yield out
+    else:
+        target = path.resolve()
+        draft = target.with_name(f".gpusearch-{secrets.token_hex(6)}")
+        try:
+            target.parent.mkdir(exist_ok=True)
+            out = draft.open("xb")
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}. Change -o.") from None
+        try:
+            with out:
+                yield out
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
