@@ -1,6 +1,7 @@
 """Every move that could appear in a solution, as sets of squares for the exhaustive search."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,32 @@ def pack(squares: NDArray[np.bool_]) -> Sets:
     return np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little")).view(np.uint64)
 
 
-def find_demands(problem: Problem, leads: Sequence[Sequence[str]]) -> Demands:
+def prepare(
+    problem: Problem, leads: Sequence[Sequence[str]]
+) -> tuple[Candidates, Demands, Numbers]:
+    """The tables, and the candidates that are worth trying with these leads."""
+    moves, demands = _tables(problem)
+    names = list(problem.rules.sizes)
+    demands = demands._replace(leads=_padded([list(map(names.index, lead)) for lead in leads]))
+    live = np.arange(len(moves.piece)) >= moves.given
+    # Each piece of a lead lies within reach of those before it.
+    for colour, lead in enumerate(demands.leads):
+        anchors = demands.starts[colour]
+        for piece in lead[lead != NONE]:
+            alike = np.flatnonzero((moves.colour == colour) & (moves.piece == piece))
+            near = (moves.body[alike] & anchors).any(axis=1)
+            live[alike[~near]] &= demands.hands[colour, piece] > 1
+            anchors = anchors | np.bitwise_or.reduce(moves.corners[alike[near]])
+    return moves, demands, np.flatnonzero(live)
+
+
+@lru_cache(maxsize=2)  # a sweep asks about one problem with thousands of leads
+def _tables(problem: Problem) -> tuple[Candidates, Demands]:
+    demands = _find_demands(problem)
+    return _find_candidates(problem, demands), demands
+
+
+def _find_demands(problem: Problem) -> Demands:
     rules, board = problem.rules, problem.rules.board
     names, free = list(rules.sizes), problem.free_colours
     orbit = np.full(board.size, NONE)
@@ -61,7 +87,7 @@ def find_demands(problem: Problem, leads: Sequence[Sequence[str]]) -> Demands:
         hands=np.array([[problem.hands[c].count(name) for name in names] for c in free]),
         sizes=np.array(list(rules.sizes.values())),
         starts=_sets(board.size, [rules.starts[c] for c in free]),
-        leads=_padded([[names.index(name) for name in lead] for lead in leads]),
+        leads=_padded([[]] * len(free)),
         last=names.index(MONOMINO) if problem.monomino_last else NONE,
         orbit=orbit,
         members=pack(orbit == np.arange(board.size)[:, None]),
@@ -70,7 +96,7 @@ def find_demands(problem: Problem, leads: Sequence[Sequence[str]]) -> Demands:
     )
 
 
-def find_candidates(problem: Problem, demands: Demands) -> Candidates:
+def _find_candidates(problem: Problem, demands: Demands) -> Candidates:
     board, table = problem.rules.board, problem.rules.placements
     given = [
         (problem.free_colours.index(move.colour), table.find(move.squares))
@@ -109,17 +135,7 @@ def _fitting(problem: Problem, demands: Demands, index: int) -> Numbers:
     orbits = np.sort(demands.orbit[table.squares], axis=1)
     clear_of_images = 1 + np.count_nonzero(np.diff(orbits, axis=1), axis=1) == table.size
     fits = np.isin(table.squares, list(usable)).all(axis=1) & np.isin(table.piece, held)
-    fits &= clear_of_images
-
-    # Each piece of a lead lies within reach of those before it.
-    anchors = set(rules.starts[colour])
-    for piece in demands.leads[index]:
-        if piece not in held or demands.hands[index, piece] > 1:
-            break
-        fits &= (table.piece != piece) | np.isin(table.squares, list(anchors)).any(axis=1)
-        covered = np.unique(table.squares[fits & (table.piece == piece)])
-        anchors |= {other for square in covered for other in rules.board.diagonal[square]}
-    return np.flatnonzero(fits)
+    return np.flatnonzero(fits & clear_of_images)
 
 
 def _sets(size: int, groups: Sequence[Iterable[Square]]) -> Sets:

@@ -1,5 +1,6 @@
 """Counts the solutions of a problem one by one, or proves that it has none."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from gpusearch.backends.choice import usable_cpus
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.problem import Problem
-from gpusearch.search.counting.candidates import Candidates, find_candidates, find_demands
+from gpusearch.search.counting.candidates import Candidates, prepare
 from gpusearch.search.counting.exhaust import exhaust
 from gpusearch.search.counting.order import playing_order
 from gpusearch.search.counting.tree import GAMES, Tree, new_tree
@@ -33,29 +34,34 @@ def count_exact(
     lead: Sequence[str] = (),
     cancelled: Callable[[], bool] = lambda: False,
     progress: Callable[[int], None] = lambda count: None,
+    max_steps: int | None = None,
 ) -> ExactCount:
     """Count boards until all are counted, time is up, or at least `stop_after` are found.
 
     `lead` names the pieces with which blue must begin. `seconds` leaves out compilation.
+    `max_steps` limits each thread alike on every machine; a step is a look at one candidate.
     """
     leads = [[name] if (name := problem.openers[c]) else [] for c in problem.free_colours]
     if lead and leads[0] not in ([], [lead[0]]):
         return ExactCount(0, True, None)
     leads[0] = list(lead) or leads[0]
-    demands = find_demands(problem, leads)
-    moves = find_candidates(problem, demands)
-    trees = [new_tree(moves, demands) for _ in range(threads or usable_cpus())]
+    moves, demands, live = prepare(problem, leads)
+    trees = [new_tree(moves, demands, live) for _ in range(threads or usable_cpus())]
     exhaust(moves, demands, trees[0], 0, len(trees), 0)
-    deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+    deadline = time.monotonic() + (math.inf if seconds is None else seconds)
     stopped = threading.Event()
 
     def counted() -> int:
         return sum(int(tree.tally[GAMES]) for tree in trees)
 
     def work(thread: int) -> bool:
-        while not exhaust(moves, demands, trees[thread], thread, len(trees), _WORK_PER_CALL):
+        left = math.inf if max_steps is None else max_steps
+        while not exhaust(
+            moves, demands, trees[thread], thread, len(trees), int(min(left, _WORK_PER_CALL))
+        ):
+            left -= _WORK_PER_CALL
             enough = stop_after is not None and counted() >= stop_after
-            if enough or stopped.is_set() or time.monotonic() > deadline:
+            if enough or left <= 0 or stopped.is_set() or time.monotonic() > deadline:
                 return False
         return True
 

@@ -20,8 +20,9 @@ def playing_order(problem: Problem, pieces: Sequence[Move], lead: Sequence[str])
         anchors = {c for move in chain for c in corners[move]} or set(
             rules.starts[pieces[0].colour]
         )
-        held = [move for move in pieces if move not in chain and move != last] or [last]
-        legal = [move for move in held if move and anchors.intersection(move.squares)]
+        held = [move for move in pieces if move not in chain]
+        held = [move for move in held if move != last] or held
+        legal = [move for move in held if anchors.intersection(move.squares)]
         if len(chain) < len(lead):
             legal = [move for move in legal if names[move] == lead[len(chain)]]
         elif chain:  # past the lead, no choice can spoil a later one

@@ -35,7 +35,7 @@ class Tree(NamedTuple):
     focus: Sets
 
 
-def new_tree(moves: Candidates, demands: Demands) -> Tree:
+def new_tree(moves: Candidates, demands: Demands, live: Numbers) -> Tree:
     def zeros(*shape: int) -> Numbers:
         return np.zeros(shape, np.int64)
 
@@ -46,7 +46,7 @@ def new_tree(moves: Candidates, demands: Demands) -> Tree:
         tally=np.array([NONE, 0, 0]),
         levels=zeros(depth, 4),
         branches=zeros(depth, widest),
-        order=np.arange(moves.given, len(moves.piece)),
+        order=live.copy(),
         spent=zeros(len(moves.piece)),
         held=demands.hands.copy(),
         down=zeros(colours),
@@ -60,7 +60,7 @@ def new_tree(moves: Candidates, demands: Demands) -> Tree:
         queue=zeros(squares),
         reach=np.zeros_like(demands.starts),
         beyond=np.zeros_like(demands.starts),
-        focus=np.zeros_like(demands.starts[:2], shape=(2, demands.starts.shape[1])),
+        focus=np.zeros((2, demands.starts.shape[1]), np.uint64),
     )
 
 
