@@ -72,7 +72,7 @@ def symmetry_group(position: Position) -> str:
 def _tally(position: Position, colour: int, scored: bool) -> Json:
     points, _, certain = score(position, colour)
     either = f"{points}" if certain else f"{points} or {SINGLE_SQUARE_LAST}"
-    pieces = sum(move.colour == colour for move in position.moves)
+    pieces = len(position.rules.hand) - len(position.unplaced(colour))
     return {"pieces": pieces, "score": either if scored else None}
 
 

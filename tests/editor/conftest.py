@@ -33,7 +33,9 @@ def serve():
 def browser():
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
+        yield playwright.chromium.launch(
+            executable_path=program("chromium"), args=["--disable-gpu"]
+        )
 
 
 @pytest.fixture

@@ -56,6 +56,23 @@ def test_the_keyboard_does_everything(edit):
     expect(editor["redo"]).to_be_disabled()
 
 
+def test_the_keyboard_takes_over_from_the_mouse(edit):
+    editor = edit()
+    editor.put("1", "c18")
+    editor.press("Enter ArrowDown Enter")
+    assert editor.pieces() == ["B c17"]
+
+
+def test_a_patch_that_is_no_piece_is_marked_and_can_be_taken_off(edit, tmp_path):
+    (file := tmp_path / "smudged.txt").write_text("BBB...\nBBB...\n...B..\n......\n")
+    editor = edit(file, colours=1)
+    assert editor.crosses() == ["a3", "a4", "b3", "b4", "c3", "c4"]
+    expect(editor["placed"]).to_have_text("1 of 21")
+    editor.page.mouse.click(*editor.square("b3"))
+    assert editor.pieces() == ["B d2"]
+    expect(editor["notice"]).to_contain_text("no piece")
+
+
 def test_a_finger_taps_and_drags_on_a_phone(edit):
     editor = edit(variant="duo", phone=True)
     editor.piece("I3").tap()

@@ -52,16 +52,14 @@ function actionFor(event) {
   if (event.target.closest("input[type=number]") || document.querySelector("dialog[open]")) return;
   if ((event.ctrlKey || event.metaKey) && !event.altKey) return WITH_CONTROL[key];
   if (event.altKey && !"[]".includes(key)) return; // some layouts need Alt for brackets
-  const onBoard = event.target === $("board");
-  const free = onBoard || event.target === document.body;
-  if (ARROWS[key] && (free || (state.held && !event.target.closest("select, input")))) {
+  if (ARROWS[key] && !event.target.closest("select, input, #faults")) {
     return () => {
       document.body.classList.add("typing");
       $("board").focus();
       hand.nudge(...ARROWS[key]);
     };
   }
-  if ((key === "enter" || key === " ") && (onBoard || (free && state.held))) return liftOrPutDown;
+  if ((key === "enter" || key === " ") && event.target === $("board")) return liftOrPutDown;
   return KEYS[key];
 }
 

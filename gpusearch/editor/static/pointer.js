@@ -112,6 +112,7 @@ addEventListener("pointerup", (event) => {
   if (press?.id !== event.pointerId) return;
   const { dragged, tap } = press;
   press = null;
+  $("board").focus({ preventScroll: true }); // a spent piece's button would swallow the keys
   if (!state.held) return;
   if (!dragged) tap(event);
   else if (state.held.squares) hand.putDown();
