@@ -1,10 +1,14 @@
-"""Which processors a search runs on."""
+"""Which processors a search runs on: every GPU that works, or else the CPU's threads."""
 
 import os
 from collections.abc import Callable, Sequence
 
+from gpusearch.backends.cuda.failures import GpuError
+from gpusearch.backends.cuda.installation import driver_version
+from gpusearch.backends.cuda.probe import probe
 from gpusearch.backends.processor import Processor
-from gpusearch.errors import GpusearchError, InputError
+from gpusearch.errors import InputError
+from gpusearch.jobs.job import Job
 
 BACKENDS = ("auto", "cpu", "cuda")
 MAX_THREADS = 1024
@@ -15,18 +19,46 @@ def choose_processors(
     threads: int | None = None,
     devices: Sequence[int] | None = None,
     say: Callable[[str], None] = lambda message: None,
+    job: Job | None = None,
 ) -> list[Processor]:
-    """One processor for each GPU or, on the CPU, for each thread."""
-    from gpusearch.backends.cpu.processor import CpuProcessor
+    """One processor for each GPU or, on the CPU, for each thread.
 
-    backend = backend.lower()
+    GPUs check themselves on the kernel of `job`, if it is a search, a sweep or a walk. Those named
+    in `devices` must all work. `say` hears why a GPU is passed over.
+    """
+    backend = str(backend).lower()
     if backend not in BACKENDS:
         raise InputError(f"--backend is one of {', '.join(BACKENDS)}, not {backend[:40]!r}.")
-    if backend == "cuda" or devices:
-        raise GpusearchError("No GPU is usable. Use --backend cpu.")
-    return [CpuProcessor() for _ in range(threads or usable_cpus())]
+    if threads is not None and threads not in range(1, MAX_THREADS + 1):
+        raise InputError(f"--threads is a whole number from 1 to {MAX_THREADS}, not {threads!r}.")
+    if backend == "cpu" and devices:
+        raise InputError("--devices chooses GPUs, so it cannot go with --backend cpu.")
+    if backend != "cpu":
+        try:
+            return _gpus(devices, job, say)
+        except GpuError as error:
+            if backend == "cuda" or devices:
+                raise
+            # Without a driver there is most likely no GPU, and nothing to mend.
+            say(f"Using the CPU: {error.cause}." + (f" {error.remedy}" if driver_version() else ""))
+
+    from gpusearch.backends.cpu.processor import CpuProcessor
+
+    return [CpuProcessor() for _ in range(int(threads or usable_cpus()))]
 
 
 def usable_cpus() -> int:
     """How many CPUs this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _gpus(
+    devices: Sequence[int] | None, job: Job | None, say: Callable[[str], None]
+) -> list[Processor]:
+    gpus = probe(devices, job, say)
+    working = [gpu.processor for gpu in gpus if gpu.processor]
+    for error in (gpu.error for gpu in gpus if gpu.error):
+        if devices or not working:
+            raise error
+        say(f"{error.cause}. Going on without it.")
+    return working

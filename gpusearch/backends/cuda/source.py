@@ -1,0 +1,39 @@
+"""The text that NVRTC compiles: a file of `kernels/` with its headers pasted in.
+
+CuPy keys its compile cache by the text that it is given and does not look at included files, so
+with `#include` left in, an edited header would run stale code.
+"""
+
+import re
+from pathlib import Path
+
+from gpusearch.backends.layout import cuda_header
+
+OPTIONS = ("-std=c++17",)
+_PACKAGE = Path(__file__).parents[2]
+# Inside the package in a wheel, and beside it in a checkout.
+FOLDER = _PACKAGE / "kernels" if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent / "kernels"
+_INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
+
+
+def kernel_names() -> list[str]:
+    return sorted(file.stem for file in FOLDER.glob("*.cu"))
+
+
+def kernel_source(name: str, lattice: str) -> str:
+    """Each header appears once, where it is first included. Messages name the original lines."""
+    pasted = set()
+
+    def paste(file: str) -> str:
+        pasted.add(file)
+        text = cuda_header(lattice) if file == "layout.cuh" else (FOLDER / file).read_text("utf-8")
+        lines = [f'#line 1 "{file}"']
+        for number, line in enumerate(text.splitlines(), start=1):
+            include = _INCLUDE.match(line)
+            if include and include[1] not in pasted:
+                lines += [paste(include[1]), f'#line {number + 1} "{file}"']
+            else:
+                lines.append("" if include or line.strip() == "#pragma once" else line)
+        return "\n".join(lines)
+
+    return paste(f"{name}.cu") + "\n"

@@ -1,0 +1,194 @@
+"""The part of CuPy that gpusearch calls, over emulated devices.
+
+It is as strict as a GPU, or more so: the current device belongs to the thread, memory and streams
+to a device; a launch only queues its work; a fault shows at the next wait, and never goes away.
+"""
+
+import ctypes
+import itertools
+import threading
+import time
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+
+import numpy as np
+
+from tests.cuda.emulator import program
+
+_addresses = itertools.count(2**40, 2**32)
+
+
+class CUDARuntimeError(RuntimeError):
+    def __init__(self, status, text=None):
+        super().__init__(text or f"cudaError {status}")
+        self.status = status
+
+
+@dataclass
+class Device:
+    """An emulated GPU. The fields up to `used` are plain JSON."""
+
+    name: str = "Emulated GPU"
+    arch: int = 86
+    multiprocessors: int = 2  # each holds one block
+    memory: int = 2**30
+    reverse: bool = False  # run lanes, warps and blocks from last to first
+    checks: str = "none"  # see program.CHECKS
+    delay: float = 0  # seconds added to each launch
+    watchdog: int = 10**8  # the most collectives that a warp may reach in a launch
+    fails_at: int | None = None  # the number of a launch that fails, with `status`
+    status: int = 719
+    taken: int = 0  # memory that another program takes just after we ask how much is free
+
+    used: bool = False  # whether the process has made a context on it
+    launches: int = 0
+    counted: program.Counters = field(default=program.Counters(0, 0, 0))
+    allocations: dict = field(default_factory=dict, repr=False)
+    queue: list = field(default_factory=list, repr=False)
+    error: Exception | None = None
+
+    @property
+    def free(self):
+        return self.memory - sum(array.size for array in self.allocations.values())
+
+    def bytes_at(self, address, size):
+        start = address - address % 2**32
+        view = self.allocations.get(start, np.empty(0))[address - start :][:size]
+        if view.size != size:
+            raise CUDARuntimeError(1, "cudaErrorInvalidValue: not this device's memory")
+        return view
+
+    def drain(self):
+        while self.queue and not self.error:
+            launch = self.queue.pop(0)
+            time.sleep(self.delay)
+            self.launches += 1
+            try:
+                if self.launches == self.fails_at:
+                    raise program.Fault("the launch failed")
+                counted = program.launch(*launch, self.reverse, self.watchdog)
+                self.counted = program.Counters(*map(sum, zip(self.counted, counted, strict=True)))
+            except program.Fault as fault:
+                status = 702 if str(fault).startswith("watchdog") else self.status
+                self.error = CUDARuntimeError(status, str(fault))
+        if self.error:
+            raise self.error
+
+
+class Runtime:
+    """`cupy.cuda.runtime`"""
+
+    CUDARuntimeError = CUDARuntimeError
+    memcpyHostToDevice, memcpyDeviceToHost = 1, 2
+
+    def __init__(self, devices):
+        self._devices, self._thread = devices, threading.local()
+
+    def _current(self):
+        device = self._devices[getattr(self._thread, "index", 0)]
+        device.used = True
+        if device.error:
+            raise device.error
+        return device
+
+    def getDeviceCount(self):
+        if not self._devices:
+            raise CUDARuntimeError(100, "cudaErrorNoDevice: no CUDA-capable device is detected")
+        return len(self._devices)
+
+    def getDeviceProperties(self, device):
+        found = self._devices[device]
+        return {
+            "name": found.name.encode(),
+            "major": found.arch // 10,
+            "minor": found.arch % 10,
+            "multiProcessorCount": found.multiprocessors,
+            "totalGlobalMem": found.memory,
+        }
+
+    def setDevice(self, device):
+        if device not in range(len(self._devices)):
+            raise CUDARuntimeError(101, "cudaErrorInvalidDevice: invalid device ordinal")
+        self._thread.index = device
+        self._current()
+
+    def memGetInfo(self):
+        return self._current().free, self._current().memory
+
+    def malloc(self, size):
+        device = self._current()
+        if size > device.free - device.taken:
+            raise CUDARuntimeError(2, "cudaErrorMemoryAllocation: out of memory")
+        address = next(_addresses)
+        device.allocations[address] = np.full(size, 0xCD, np.uint8)
+        return address
+
+    def free(self, ptr):
+        del self._current().allocations[ptr]
+
+    def memcpyAsync(self, dst, src, size, kind, stream):
+        device = self._current()
+        assert stream == id(device), "the stream is not the current device's"
+        assert type(dst) is type(src) is type(size) is int
+        assert not device.queue, "a copy behind a running kernel would spin a core"
+        if kind == self.memcpyHostToDevice:
+            ctypes.memmove(device.bytes_at(dst, size).ctypes.data, src, size)
+        else:
+            ctypes.memmove(dst, device.bytes_at(src, size).ctypes.data, size)
+
+
+class FakeCupy:
+    """Stands in for the module `cupy`. `edit` may change a kernel's source before it is built."""
+
+    def __init__(self, devices, edit=lambda source: source):
+        runtime, thread = Runtime(devices), threading.local()
+
+        class Stream:
+            def __init__(self, *, non_blocking):
+                self._device = runtime._current()
+                self.ptr = id(self._device)
+
+            def __enter__(self):
+                assert runtime._current() is self._device, "the stream is another device's"
+                thread.stream = self
+
+            def __exit__(self, *error):
+                thread.stream = None
+
+        class Event:
+            def __init__(self, *, block, disable_timing):
+                assert block, "waiting for this event would spin a core"
+                self._device, self._recorded = runtime._current(), False
+
+            def record(self, stream):
+                assert stream._device is self._device, "the event is another device's"
+                self._recorded = True
+
+            def synchronize(self):
+                if self._recorded:
+                    self._device.drain()
+                self._recorded = False
+
+        class RawKernel:
+            def __init__(self, code, name, options):
+                self._source, self._name = edit(code), name
+
+            @property
+            def kernel(self):
+                device = runtime._current()
+                built = program.build(self._source, self._name, device.arch, device.checks)
+                return SimpleNamespace(ptr=built)
+
+            def __call__(self, grid, block, args):
+                device = runtime._current()
+                assert thread.stream.ptr == id(device), "a launch outside the device's stream"
+                # As CuPy does, take a Python int for 64 bits.
+                typed = [np.int64(each) if type(each) is int else each for each in args]
+                arguments = [device.allocations.get(int(each), each) for each in typed]
+                device.queue.append((self.kernel.ptr, *grid, *block, arguments))
+
+        driver = SimpleNamespace(
+            occupancyMaxActiveBlocksPerMultiprocessor=lambda func, blockSize, dynamicSMemSize: 1
+        )
+        self.RawKernel = RawKernel
+        self.cuda = SimpleNamespace(runtime=runtime, driver=driver, Stream=Stream, Event=Event)

@@ -1,0 +1,24 @@
+// What the emulated kernel, the warp and the race checker ask of each other.
+#pragma once
+
+namespace emulator {
+
+using Word = unsigned long long;
+enum Collective { BARRIER, SHUFFLE, BALLOT, ADD, MIN, MAX, OR, AND, XOR };
+struct Dim { unsigned x, y, z; };
+struct Argument { Word bits; unsigned size; bool is_pointer; };
+
+extern Dim thread, block, block_size, grid_size;
+extern Word call_chain[32];  // a hash of each lane's callers, where the race checker keeps one
+extern Word bank_conflicts;
+
+// Waits for all 32 lanes. A shuffle gives lane `source`'s value; the rest give one result to all.
+Word meet(Collective kind, unsigned mask, Word value, unsigned source, int line);
+[[noreturn]] void fault(const char* format, ...);
+bool is_shared(const void* address);
+bool is_stack(const void* address);
+void lane_pauses();    // these two tell the race checker, if it is linked in
+void warp_has_met(Collective kind);
+void run_kernel(const Argument* arguments, unsigned count);
+
+}  // namespace emulator
