@@ -21,7 +21,7 @@ class GameFile:
         self.path, self.hints = path, hints
         self.run: Run | None = None
         with ExitStack() as stack:
-            if is_run_file(path):
+            if Path(path).name and is_run_file(path):
                 self.run = stack.enter_context(open_run(path))
                 for stored in self.run.jobs:
                     Hints(**hints).check(stored.job.problem.rules)

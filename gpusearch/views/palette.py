@@ -1,6 +1,6 @@
 """The colours of every picture. The four differ in lightness too, for colour-blind readers."""
 
-PIECES = ("#1f63c6", "#f7d038", "#d1372b", "#4cc3a0")  # blue, yellow, red, green
+PIECES = ("#1a56b8", "#f9d53f", "#dd4630", "#45c29a")  # blue, yellow, red, green
 PAPER = "#ffffff"
 BOARD = "#eceef1"
 GRID = "#d3d7de"
