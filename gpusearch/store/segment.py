@@ -70,6 +70,8 @@ class Segment:
                 f"{self.path} holds a job that this gpusearch does not know ({error}). Upgrade "
                 "gpusearch to open it."
             ) from None
+        if group["games"].shape[1:] != job.problem.turns.shape:
+            raise ValueError("its games have the wrong length")
         return Share(
             job,
             group,

@@ -77,6 +77,8 @@ class Share:
     def _blocks(self, names: tuple[str, ...], length: int, step: int) -> Iterator[Block]:
         with self.guard():
             columns = [self.arrays[name] for name in names]
+            if any(len(column) != length for column in columns):
+                raise ValueError("its columns differ in length")
         for first in range(0, length, step):
             with self.guard():
                 block = tuple(column[first : first + step] for column in columns)

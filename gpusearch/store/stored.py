@@ -44,8 +44,13 @@ class GameBlock:
         return GameBlock(self.job, self.numbers[which], self.placements[which], weights)
 
     def position(self, index: int = 0) -> Position:
-        problem = self.job.problem
-        return Position.from_placements(problem.rules, problem.turns, self.placements[index])
+        problem, game = self.job.problem, self.placements[index]
+        if game.max() >= len(problem.rules.placements):
+            raise InputError(
+                f"The game of restart {self.numbers[index]} has a move that does not exist, so its "
+                "file has been edited. Restore it from a copy."
+            )
+        return Position.from_placements(problem.rules, problem.turns, game)
 
 
 class StoredJob:
