@@ -41,6 +41,13 @@ def device(function: Function) -> Function:
     return cast(Function, numba.njit(_nrt=False, error_model="numpy", **options)(function))
 
 
+def is_cached(compiled: Callable[..., Any]) -> bool:
+    """Whether a `kernel` has been compiled before, for any types, here or on disk."""
+    folder = _cache_folder(compiled.__module__)
+    on_disk = folder and any(folder.glob(f"*/*.{compiled.__name__}-*.nbi"))
+    return bool(getattr(compiled, "signatures", ()) or on_disk)
+
+
 @cache
 def _cache_folder(module: str) -> Path | None:
     """A writable folder for the kernels of `module`, or None if there is none."""

@@ -1,15 +1,82 @@
-"""The settings that suit a problem. `bench/tune.py` finds the numbers."""
+"""The settings that suit a problem. `bench/tune.py` finds the weights in `tuned.json`."""
 
-from dataclasses import replace
+import json
+from dataclasses import fields
+from functools import cache
+from pathlib import Path
+from typing import Any
 
+from gpusearch.errors import InputError
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.problem import Problem
+from gpusearch.rules.ruleset import corners, ruleset
+
+TUNED = Path(__file__).with_name("tuned.json")
+_TIGHT = 0.04  # the share of spare squares below which every gap counts
 
 
-def settled(settings: Settings, problem: Problem) -> Settings:
-    """`settings` with a value for every knob that its strategy reads."""
-    plain = problem.family in ("C4", "D2")
-    strategy = settings.strategy if settings.strategy not in (None, "auto") else None
-    strategy = strategy or ("backtrack" if plain else "refill")
-    usual = Settings(budget=400 if strategy == "backtrack" else 30_000, balance_openers=False)
-    return replace(usual, **{**settings.chosen(), "strategy": strategy})
+def settled(settings: Settings, problem: Problem, kind: str = "search") -> Settings:
+    """`settings` with a value for every knob that its strategy reads.
+
+    Raises InputError for a knob that the strategy does not read.
+    """
+    chosen = settings.chosen()
+    if chosen.get("strategy", "auto") == "auto":
+        chosen["strategy"] = _strategy(chosen, problem, kind)
+    for knob in fields(Settings):
+        if knob.name in chosen and knob.metadata["only"] not in ("", chosen["strategy"]):
+            option, strategy = knob.name.replace("_", "-"), knob.metadata["only"]
+            raise InputError(
+                f"--{option} belongs to --strategy {strategy}, and this search uses "
+                f"{chosen['strategy']}."
+            )
+    usual: dict[str, Any] = {
+        "balance_openers": False,
+        "piece_order": "largest",
+        "spare_corners": "empty" if _can_spare_corners(problem) else "free",
+        **_tuned()[profile(problem, chosen["strategy"], kind)],
+    }
+    if chosen["strategy"] == "backtrack":
+        usual["placement_order"] = "snug"
+        if chosen.get("placement_order") == "random":  # the article's search tries them all
+            usual |= {"tries": 10_000, "awkwardness": 0}
+    return Settings(**(usual | chosen))
+
+
+def profile(problem: Problem, strategy: str, kind: str = "search") -> str:
+    """The name under which the weights for problems like this one were tuned."""
+    if kind == "walk":
+        return "walk"
+    if strategy == "backtrack":
+        return "backtrack"
+    if problem.central_hole:
+        return "central"
+    if problem.rules.board.lattice == "triangle":
+        return "triangles"
+    if problem.spare < _TIGHT * len(problem.usable):
+        return "tight"
+    return "sweep" if kind == "sweep" else "pinwheel" if len(problem.images) == 4 else "roomy"
+
+
+def _strategy(chosen: dict[str, Any], problem: Problem, kind: str) -> str:
+    asked = {knob.metadata["only"] for knob in fields(Settings) if knob.name in chosen} - {""}
+    if kind == "walk" or "refill" in asked:
+        return "refill"
+    constrained = problem.blocked or problem.central_hole or problem.presets
+    plain = problem.rules == ruleset() and not constrained and not problem.monomino_last
+    symmetric = problem.family in ("C4", "D2")
+    return "backtrack" if asked or (plain and symmetric and kind == "search") else "refill"
+
+
+def _can_spare_corners(problem: Problem) -> bool:
+    rules = problem.rules
+    if rules.variant.starts or problem.presets or problem.central_hole:
+        return False
+    unused = problem.usable.intersection(corners(rules.board)).difference(*rules.starts)
+    return 0 < len(unused) <= problem.spare
+
+
+@cache
+def _tuned() -> dict[str, dict[str, int]]:
+    profiles: dict[str, dict[str, int]] = json.loads(TUNED.read_text())
+    return profiles

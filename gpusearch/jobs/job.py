@@ -38,7 +38,7 @@ class Job:
     @classmethod
     def new(cls, kind: str, problem: Problem, settings: Settings, seed: int, **extra: Any) -> "Job":
         """A job of today's revision, with every knob settled."""
-        return cls(kind, problem, settled(settings, problem), seed, extra)
+        return cls(kind, problem, settled(settings, problem, kind), seed, extra)
 
     @cached_property
     def key(self) -> str:

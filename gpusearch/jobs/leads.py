@@ -17,6 +17,7 @@ from gpusearch.rules.ruleset import Ruleset
 
 MAX_LEAD = 4
 NO_PIECE = 255
+ATTEMPTS_PER_DOUBLING = 8
 
 
 @lru_cache(maxsize=4)

@@ -14,6 +14,10 @@ def _knob(help: str, *, among: tuple[str, ...] | range | type[bool], only: str =
     return field(default=None, metadata={"help": help, "among": among, "only": only})
 
 
+def _weight(help: str, only: str = "") -> Any:
+    return _knob(help, among=range(1001), only=only)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """How to search. A knob left at None gets the value that suits the problem."""
@@ -27,6 +31,40 @@ class Settings:
     placement_order: str | None = _knob(
         "Which placement of a piece is tried first.", among=("snug", "random"), only="backtrack"
     )
+    spare_corners: str | None = _knob(
+        "Whether corners where no colour starts stay empty, so that a board shows who began where.",
+        among=("empty", "free"),
+    )
+    tries: int | None = _knob(
+        "Placements tried at each level.", among=range(1, 10_001), only="backtrack"
+    )
+    first_moves: int | None = _knob(
+        "Moves of each colour that feel the inward pull.", among=range(25), only="backtrack"
+    )
+
+    # The rest are weights, in hundredths of a square. docs/search.md says how they add up.
+    order_noise: int | None = _weight("Randomness in the order of pieces.")
+    awkwardness: int | None = _weight("How much sooner a piece with few orientations goes down.")
+    placement_noise: int | None = _weight("Randomness in a placement's score.")
+    corner_bonus: int | None = _weight("Score for each corner that meets the same colour.")
+    elbow_room: int | None = _weight("Score for each corner that meets an empty square.")
+    inward_pull: int | None = _weight("Score for being near the centre, early in a restart.")
+    pinhole_penalty: int | None = _weight("Score lost for each lone empty square walled in.")
+    window: int | None = _knob(
+        "The mean side of the patch that a step clears.", among=range(100, 401), only="refill"
+    )
+    temperature: int | None = _weight("How readily a worse board is accepted.", "refill")
+    impatience: int | None = _weight("How much sooner a piece left over goes down.", "refill")
+    repeat_penalty: int | None = _weight("Score lost by going back to the same place.", "refill")
+    small_discount: int | None = _weight("How much less a small piece in hand costs.", "refill")
+    awkward_cost: int | None = _weight("How much more an awkward piece in hand costs.", "refill")
+    frustration: int | None = _weight("How fast a piece in hand grows dearer.", "refill")
+    gap_cost: int | None = _weight("Cost of each grid point on an empty square.", "refill")
+    pinhole_cost: int | None = _weight("Cost of each lone empty square.", "refill")
+    anchor_gain: int | None = _weight("Gain for each square where a colour can attach.", "refill")
+    open_gain: int | None = _weight("Gain for each square that a colour may cover.", "refill")
+    stray_cost: int | None = _weight("Cost of each gap outside a central hole.", "refill")
+    slack: int | None = _weight("How far behind a step may fall before it is dropped.", "refill")
 
     def __post_init__(self) -> None:
         for knob in fields(self):

@@ -1,0 +1,139 @@
+"""Grow from the corner in a fixed order of pieces, and back up at a dead end. A step is a move."""
+
+from typing import Any
+
+from gpusearch.backends.cpu.dice import roll
+from gpusearch.backends.cpu.flaws import find_strays, loose_groups
+from gpusearch.backends.cpu.hand import in_hand, next_key, piece_keys, piece_of
+from gpusearch.backends.cpu.lanes import load, store, union, where_equal
+from gpusearch.backends.cpu.moves import best_two, lift, move_of, put, reach
+from gpusearch.backends.cpu.restart import (
+    claim,
+    note_merit,
+    note_step,
+    order_salt,
+    place_leads,
+    report,
+)
+from gpusearch.backends.layout import ANY_KEY, DRY, HELD, LANES, RUNNING, SOLVED
+from gpusearch.jit import device, kernel
+from gpusearch.rules.board import MAX_SIDE
+
+_UNKNOWN = ANY_KEY  # a runner-up that must be looked for again
+
+
+@device
+def schedule(tables: Any, state: Any, colour: int) -> None:
+    """Give the next level to the colour's piece with the highest key, if it has one left."""
+    key = next_key(state.work, colour, colour + 1, ANY_KEY)
+    if key:
+        state.levels[state.last_depth].piece = piece_of(key)
+        state.last_depth += 1
+        state.work.keys[colour, piece_of(key) & 31] = 0
+
+
+@device
+def plan(tables: Any, state: Any) -> None:
+    """Give each level its piece: round the table, an opener first and then by rank."""
+    work, salt = state.work, order_salt(state)
+    state.depth = state.last_depth = 0
+    for colour in range(tables.colours):
+        unplanned = in_hand(work.position, colour)
+        if not union(load(work.position.own, colour * LANES) & load(tables.starts, colour * LANES)):
+            keys = piece_keys(tables, tables.opener_rank, colour, salt)
+            store(work.keys, colour * LANES, keys & unplanned)
+            schedule(tables, state, colour)
+            unplanned = ~where_equal(load(work.keys, colour * LANES), 0)
+        store(work.keys, colour * LANES, piece_keys(tables, tables.rank, colour, salt) & unplanned)
+    for _ in range(MAX_SIDE):
+        for colour in range(tables.colours):
+            schedule(tables, state, colour)
+
+
+@device
+def finished(tables: Any, state: Any) -> bool:
+    if state.depth < state.last_depth:
+        return False
+    flaws = find_strays(tables, state.work.position)
+    for colour in range(tables.colours):
+        flaws += loose_groups(tables, state.work.position, colour, 1)
+    return not flaws
+
+
+@device
+def advance(tables: Any, state: Any) -> bool:
+    """Make the next move, backing up as far as need be. False if nothing is left to try."""
+    work, depth = state.work, state.depth
+    key = 0
+    if depth < state.last_depth:
+        level = state.levels[depth]
+        level.salt, level.tries = roll(state.stream, state.steps), tables.tries
+        level.key, key = ANY_KEY, _UNKNOWN
+    while True:
+        runner_up = _UNKNOWN
+        if key == _UNKNOWN:
+            level = state.levels[depth]
+            open_squares, anchors = reach(tables, work.position, level.piece >> 5)
+            store(work.open, 0, open_squares)
+            store(work.anchors, 0, anchors)
+            taste = (
+                tables.first_taste if depth < tables.first_moves * tables.colours else tables.taste
+            )
+            key, runner_up = best_two(tables, work, level.piece, taste, level.salt, level.key, HELD)
+        if key:
+            break
+        if not depth:
+            return False
+        depth -= 1
+        level = state.levels[depth]
+        lift(tables, work.position, level.piece)
+        key = level.runner_up if level.tries else 0
+    level = state.levels[depth]
+    level.key, level.runner_up, level.tries = key, runner_up, level.tries - 1
+    put(tables, work.position, level.piece, move_of(tables, level.piece, key))
+    state.pieces += (depth + 1 - state.depth) * tables.images
+    state.depth = depth + 1
+    return True
+
+
+@device
+def serve(
+    tables: Any,
+    leads: Any,
+    control: Any,
+    state: Any,
+    queue: Any,
+    results: Any,
+    games: Any,
+    traces: Any,
+) -> None:
+    for _ in range(control.allowance):
+        if state.active:
+            outcome = DRY
+            if advance(tables, state):
+                note_merit(tables, control, state, state.work.position, 0)
+                outcome = note_step(tables, state, traces, finished(tables, state))
+                control.spent += 1
+        elif not claim(tables, control, state, queue):
+            break
+        elif place_leads(tables, state, leads):
+            plan(tables, state)
+            outcome = SOLVED if finished(tables, state) else RUNNING
+        else:
+            outcome = DRY
+        if outcome != RUNNING:
+            report(tables, control, state, leads, results, games, outcome)
+
+
+@kernel
+def backtrack(
+    tables: Any,
+    leads: Any,
+    control: Any,
+    states: Any,
+    queue: Any,
+    results: Any,
+    games: Any,
+    traces: Any,
+) -> None:
+    serve(tables[0], leads, control[0], states[0], queue, results, games, traces)

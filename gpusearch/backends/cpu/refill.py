@@ -1,0 +1,140 @@
+"""Ruin and refill: a Metropolis chain over boards on which some pieces are still in hand.
+
+The energy counts those pieces, and what makes room for them: compact gaps that each colour can reach.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from gpusearch.backends.cpu.board import vertices
+from gpusearch.backends.cpu.dice import roll
+from gpusearch.backends.cpu.flaws import find_strays, loose_groups
+from gpusearch.backends.cpu.hand import in_hand
+from gpusearch.backends.cpu.lanes import Lanes, bit_counts, load, store, total, union
+from gpusearch.backends.cpu.moves import reach
+from gpusearch.backends.cpu.restart import claim, note_merit, note_step, place_leads, report
+from gpusearch.backends.cpu.ruin import accept, freeze, moved_slots, refill_hand, ruin
+from gpusearch.backends.layout import ANY_KEY, DRY, LANES, LOOSE_COST, RUNNING, THRESHOLDS
+from gpusearch.jit import device, kernel
+
+_UNLIMITED = ANY_KEY // 2
+
+
+@device
+def gap_energy(tables: Any, position: Any) -> int:
+    energy = bit_counts(vertices(load(position.empty, 0))) * tables.vertex_cost
+    for colour in range(tables.colours):
+        open_squares, anchors = reach(tables, position, colour)
+        energy -= (
+            bit_counts(anchors) * tables.anchor_gain + bit_counts(open_squares) * tables.open_gain
+        )
+    return int(np.int32(total(energy)))
+
+
+@device
+def targets(tables: Any, position: Any, dice: int) -> Lanes:
+    """Where to ruin: mostly at a gap, and by preference at one that must go."""
+    chance = dice >> 28
+    if tables.central_hole and chance >= 8 and union(load(position.strays, 0)):
+        return load(position.strays, 0)
+    empty = load(position.empty, 0)
+    return empty if chance and union(empty) else load(tables.usable, 0)
+
+
+@device
+def grow_worry(tables: Any, state: Any) -> None:
+    """Pieces that stay in hand grow dearer, until the search trades them for others."""
+    missing = load(tables.cost, 0) & 0
+    for colour in range(tables.colours):
+        held = in_hand(state.accepted, colour)
+        worry = ((load(state.worry, colour * LANES) * 31) >> 5) + (held & tables.frustration)
+        store(state.worry, colour * LANES, worry)
+        missing += held & (load(tables.cost, 0) + worry)
+    state.energy += total(missing) - state.missing
+    state.missing += total(missing) - state.missing
+
+
+@device
+def step(tables: Any, control: Any, state: Any) -> bool:
+    """Try one change. True if it leaves a perfect game."""
+    trial, first = state.work.position, state.steps == 0
+    dice, salt = roll(state.stream, 2 * state.steps), roll(state.stream, 2 * state.steps + 1)
+    if first:
+        freeze(tables, state)
+        affordable = limit = _UNLIMITED
+    else:
+        if not state.steps & 15:
+            grow_worry(tables, state)
+        if not ruin(tables, state, targets(tables, state.accepted, dice), dice):
+            return False
+        # Drawing the threshold first lets a step that is already lost stop early.
+        threshold = tables.thresholds[salt & (THRESHOLDS - 1)]
+        limit = state.energy + threshold
+        affordable = state.missing + state.flaw_cost + threshold + tables.slack
+    missing = refill_hand(
+        tables, state, tables.first_taste if first else tables.taste, salt, affordable
+    )
+    moved = 15 if first else 0  # a bit for each colour
+    if missing > affordable:
+        return False
+    for colour in range(tables.colours):
+        moved |= (moved_slots(state, colour) != 0) << colour
+    if not moved:
+        return False
+    energy = missing + gap_energy(tables, trial)
+    if missing and energy > limit:
+        return False
+
+    loose, bearable = 0, max(limit - energy, 0) // LOOSE_COST
+    for colour in range(tables.colours):
+        if (moved >> colour) & 1:
+            trial.loose[colour] = loose_groups(tables, trial, colour, bearable - loose + 1)
+        loose += trial.loose[colour]
+        if loose > bearable:
+            return False
+    strays = find_strays(tables, trial)
+    flaw_cost = LOOSE_COST * loose + tables.stray_cost * strays
+    solved = not (missing or loose or strays)
+    if solved or energy + flaw_cost <= limit:
+        accept(tables, state)
+        state.missing, state.flaw_cost, state.energy = missing, flaw_cost, energy + flaw_cost
+        note_merit(tables, control, state, trial, 16 * loose + strays)
+    return solved
+
+
+@device
+def serve(
+    tables: Any,
+    leads: Any,
+    control: Any,
+    state: Any,
+    queue: Any,
+    results: Any,
+    games: Any,
+    traces: Any,
+) -> None:
+    for _ in range(control.allowance):
+        if state.active:
+            outcome = note_step(tables, state, traces, step(tables, control, state))
+            control.spent += 1
+        elif not claim(tables, control, state, queue):
+            break
+        else:
+            outcome = RUNNING if place_leads(tables, state, leads) else DRY
+        if outcome != RUNNING:
+            report(tables, control, state, leads, results, games, outcome)
+
+
+@kernel
+def refill(
+    tables: Any,
+    leads: Any,
+    control: Any,
+    states: Any,
+    queue: Any,
+    results: Any,
+    games: Any,
+    traces: Any,
+) -> None:
+    serve(tables[0], leads, control[0], states[0], queue, results, games, traces)

@@ -1,0 +1,162 @@
+"""What every strategy does with a restart: claim it, open it, note its steps, and report it."""
+
+from typing import Any
+
+import numpy as np
+
+from gpusearch.backends.cpu.board import neighbours
+from gpusearch.backends.cpu.dice import roll, stream_of
+from gpusearch.backends.cpu.hand import next_key, piece_keys, piece_of, pieces_down
+from gpusearch.backends.cpu.lanes import is_wide, load, store, union, where_equal
+from gpusearch.backends.cpu.moves import best_two, body, image, move_of, put, reach, unpack
+from gpusearch.backends.layout import (
+    ANY_KEY,
+    BOXED,
+    COLOURS,
+    HELD,
+    LANES,
+    MAX_DOUBLINGS,
+    MAX_LEAD,
+    NO_PIECE,
+    RUNNING,
+    SLOT_BITS,
+    SOLVED,
+    SPENT,
+    UNTRACED,
+)
+from gpusearch.jit import device
+
+# Places in a restart's random stream. Those of its steps count up from 0.
+_ORDER_ROLL, _LEAD_ROLLS = -1, -32
+
+
+@device
+def copy_position(tables: Any, target: Any, source: Any) -> None:
+    store(target.empty, 0, load(source.empty, 0))
+    if tables.central_hole:
+        store(target.strays, 0, load(source.strays, 0))
+    for colour in range(tables.colours):
+        store(target.own, colour * LANES, load(source.own, colour * LANES))
+        store(target.moves, colour * LANES, load(source.moves, colour * LANES))
+        target.loose[colour] = source.loose[colour]
+
+
+@device
+def claim(tables: Any, control: Any, state: Any, queue: Any) -> bool:
+    """Take the next restart from the queue and set up its opening, if one is left."""
+    if control.claimed >= control.queued:
+        return False
+    number = queue[control.claimed]
+    control.claimed += 1
+    state.number, state.stream = number, stream_of(tables.seed, number)
+    state.active, state.steps, state.lead = 1, 0, number % tables.leads
+    doublings = number // tables.leads // tables.attempts_per_doubling
+    state.budget = tables.budget << np.int64(min(doublings, np.uint64(MAX_DOUBLINGS)))
+    trace = number - tables.first_traced
+    state.trace = np.int64(trace) if trace < tables.traced else UNTRACED
+    copy_position(tables, state.work.position, tables.opening)
+    return True
+
+
+@device
+def order_salt(state: Any) -> int:
+    return roll(state.stream, _ORDER_ROLL)
+
+
+@device
+def lead_slot(state: Any, leads: Any, colour: int, index: int) -> int:
+    if index >= MAX_LEAD:
+        return NO_PIECE
+    return int(leads[(state.lead * COLOURS + colour) * MAX_LEAD + index])
+
+
+@device
+def place_leads(tables: Any, state: Any, leads: Any) -> bool:
+    """Put down the pieces that must come first, for good. False if one of them finds no place."""
+    work = state.work
+    state.deepest = pieces_down(tables, work.position)
+    for colour in range(tables.colours):
+        anchors = load(tables.starts, colour * LANES)
+        led = anchors & 0
+        for index in range(MAX_LEAD):
+            slot = lead_slot(state, leads, colour, index)
+            if slot == NO_PIECE:
+                break
+            piece = colour * LANES + slot
+            if work.position.moves[colour, slot] == HELD:
+                store(work.open, 0, reach(tables, work.position, colour)[0])
+                store(work.anchors, 0, anchors)
+                salt = roll(state.stream, _LEAD_ROLLS + colour * MAX_LEAD + index)
+                key = best_two(tables, work, piece, tables.lead_taste, salt, ANY_KEY, HELD)[0]
+                if not key:
+                    return False
+                put(tables, work.position, piece, move_of(tables, piece, key))
+            led |= body(tables, work.position.moves[colour, slot])
+            anchors = neighbours(led)[1]
+    state.deepest = state.pieces = pieces_down(tables, work.position)
+    return True
+
+
+@device
+def note_merit(tables: Any, control: Any, state: Any, position: Any, flaws: int) -> None:
+    """Keep the position if it is the best that this slot has seen."""
+    merit = 2048 + 4 * state.pieces - flaws
+    if merit > state.record:
+        state.record = merit
+        control.record = max(control.record, merit << SLOT_BITS)
+        for colour in range(tables.colours):
+            store(state.record_moves, colour * LANES, load(position.moves, colour * LANES))
+
+
+@device
+def note_step(tables: Any, state: Any, traces: Any, solved: bool) -> int:
+    """Count a step, and return the restart's outcome so far."""
+    if state.trace != UNTRACED and state.steps < tables.trace_steps:
+        traces[state.trace * tables.trace_steps + state.steps] = state.pieces
+    state.steps += 1
+    state.deepest = max(state.deepest, state.pieces)
+    return SOLVED if solved else SPENT if state.steps >= state.budget else RUNNING
+
+
+@device
+def write_game(tables: Any, state: Any, leads: Any, games: Any, first: int) -> None:
+    """Number the moves and put them in a legal order: the lead, then by rank where attached."""
+    work = state.work
+    for colour in range(tables.colours):
+        boxed = where_equal(load(work.position.moves, colour * LANES), BOXED)
+        keys = piece_keys(tables, tables.rank, colour, order_salt(state))
+        store(work.keys, colour * LANES, keys & ~boxed)
+        anchors = load(tables.starts, colour * LANES)
+        played, index, key = anchors & 0, 0, ANY_KEY
+        while True:
+            key = next_key(work, colour, colour + 1, key)
+            if not key:
+                break
+            slot = lead_slot(state, leads, colour, index)
+            slot = piece_of(key) & 31 if slot == NO_PIECE else slot
+            move = work.position.moves[colour, slot]
+            if not union(body(tables, move) & anchors):
+                continue
+            for symmetry in range(tables.images):
+                shape, row, column = unpack(image(tables, move, symmetry))
+                number = tables.row_numbers[shape, row] + (
+                    column >> 1 if is_wide(played) else column
+                )
+                games[first + tables.turns[symmetry, colour, index]] = number
+            work.keys[colour, slot] = 0
+            played |= body(tables, move)
+            anchors, index, key = neighbours(played)[1], index + 1, ANY_KEY
+
+
+@device
+def report(
+    tables: Any, control: Any, state: Any, leads: Any, results: Any, games: Any, outcome: int
+) -> None:
+    result = results[control.results]
+    control.results += 1
+    result.number, result.steps = state.number, state.steps
+    result.deepest, result.outcome, result.game = state.deepest, outcome, control.games
+    if outcome == SOLVED:
+        control.games += 1
+        write_game(tables, state, leads, games, result.game * tables.game_moves)
+    state.active = 0

@@ -1,0 +1,106 @@
+"""A chain through perfect games only, from a given one. A restart yields the game where it ends."""
+
+from typing import Any
+
+from gpusearch.backends.cpu.dice import roll
+from gpusearch.backends.cpu.flaws import find_strays, loose_groups
+from gpusearch.backends.cpu.lanes import bit_counts, load, popcount, store, total, union
+from gpusearch.backends.cpu.moves import body, image
+from gpusearch.backends.cpu.restart import claim, copy_position, note_step, report
+from gpusearch.backends.cpu.ruin import accept, freeze, moved_slots, refill_hand, ruin
+from gpusearch.backends.layout import BOXED, HELD, LANES, RUNNING, SOLVED, THRESHOLDS
+from gpusearch.jit import device, kernel
+from gpusearch.rules.board import MAX_SIDE
+
+_MATCH_COST = 100  # for each square
+_OPENER_GAIN = 2000  # for each different opener: the last trace of a pinwheel
+
+
+@device
+def likeness(tables: Any, position: Any) -> int:
+    """How much of the board matches its own quarter turn, as an energy."""
+    if not tables.minimise:
+        return 0
+    turned_empty = load(tables.usable, 0)
+    matches, openers = turned_empty & 0, 0
+    for colour in range(tables.colours):
+        turned = turned_empty & 0
+        for slot in range(MAX_SIDE):
+            move = position.moves[colour, slot]
+            if move < BOXED:
+                turned |= body(tables, image(tables, move, 1))
+                opens = union(body(tables, move) & load(tables.starts, colour * LANES))
+                openers |= (opens != 0) << slot
+        matches |= turned & load(position.own, tables.next_colour[colour] * LANES)
+        turned_empty &= ~turned
+    matches |= turned_empty & load(position.empty, 0)
+    return int(_MATCH_COST * total(bit_counts(matches)) - _OPENER_GAIN * popcount(openers))
+
+
+@device
+def begin(tables: Any, state: Any) -> None:
+    freeze(tables, state)
+    for colour in range(tables.colours):
+        store(state.accepted.moves, colour * LANES, HELD)  # so that every piece gets its owner
+    accept(tables, state)
+    state.deepest, state.energy = state.pieces, likeness(tables, state.accepted)
+
+
+@device
+def step(tables: Any, state: Any) -> None:
+    trial = state.work.position
+    dice, salt = roll(state.stream, 2 * state.steps), roll(state.stream, 2 * state.steps + 1)
+    if not ruin(tables, state, load(tables.usable, 0), dice):
+        return
+    if refill_hand(tables, state, tables.taste, salt, 0):
+        return
+    moved = False
+    for colour in range(tables.colours):
+        if moved_slots(state, colour):
+            moved = True
+            if loose_groups(tables, trial, colour, 1):
+                return
+    if not moved or find_strays(tables, trial):
+        return
+    energy = likeness(tables, trial)
+    if energy <= state.energy + tables.thresholds[salt & (THRESHOLDS - 1)]:
+        accept(tables, state)
+        state.energy = energy
+
+
+@device
+def serve(
+    tables: Any,
+    leads: Any,
+    control: Any,
+    state: Any,
+    queue: Any,
+    results: Any,
+    games: Any,
+    traces: Any,
+) -> None:
+    for _ in range(control.allowance):
+        if state.active:
+            step(tables, state)
+            control.spent += 1
+            if note_step(tables, state, traces, False) != RUNNING:
+                copy_position(tables, state.work.position, state.accepted)
+                report(tables, control, state, leads, results, games, SOLVED)
+        elif claim(tables, control, state, queue):
+            begin(tables, state)
+        else:
+            break
+
+
+@kernel
+def walk(
+    tables: Any,
+    leads: Any,
+    control: Any,
+    states: Any,
+    queue: Any,
+    results: Any,
+    games: Any,
+    traces: Any,
+) -> None:
+    serve(tables[0], leads, control[0], states[0], queue, results, games, traces)

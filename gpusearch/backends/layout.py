@@ -1,0 +1,177 @@
+"""The records and constants that the CPU and CUDA kernels share, declared once.
+
+numba reads the dtypes as they are, and `cuda_header` writes them out as C++ structs. A board is a
+word for each row, with column x at bit x + MARGIN and zeros all round. A move is a shape, row and
+column packed into one word. A piece is `32 * colour + slot`, where only free colours are counted
+and a slot is a place in the hand.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gpusearch.jobs import leads
+from gpusearch.jobs.batch import Outcome
+from gpusearch.rules.board import MAX_SIDE
+
+WARPS_PER_BLOCK = 4
+LANES = 32
+COLOURS = 4
+IMAGES = 4
+MARGIN = 2
+WINDOW_ROWS = 8  # a piece and all that touches it fit into this many rows
+MAX_SHAPES = 160
+MAX_LEAD, NO_PIECE = leads.MAX_LEAD, leads.NO_PIECE
+MAX_MOVES = COLOURS * MAX_SIDE
+
+ROW_SHIFT = 6
+SHAPE_SHIFT = 11
+SCORE_SHIFT = 15  # a candidate is a score above a move, whose shape counts from its piece's first
+PIECE_BITS = 7
+SPOTS = MAX_SIDE << ROW_SHIFT
+ANY_KEY = 2**31 - 1  # above every key
+HELD = 2**31 - 1  # in place of a move: the piece is in hand
+BOXED = 2**31 - 2  # or it is not in the game
+
+NOBODY = 31  # in the map of owners: no piece that may be lifted
+OWNER_STRIDE = 48
+OWNER_MARGIN = 4
+PATCHES = 64
+THRESHOLDS = 1024
+
+SPENT, SOLVED, DRY = map(int, (Outcome.SPENT, Outcome.SOLVED, Outcome.DRY))
+RUNNING = len(Outcome)
+UNTRACED = -1
+SLOT_BITS = 16  # a launch's record is a merit above the slot that holds it
+MAX_DOUBLINGS = 10
+LOOSE_COST = 5000  # so high that a colour almost never falls apart
+
+CONSTANTS = {name: value for name, value in globals().items() if name.isupper()}
+
+
+class Layout(NamedTuple):
+    """In the order in which C++ must see them."""
+
+    Shape: np.dtype[np.void]
+    Taste: np.dtype[np.void]
+    Position: np.dtype[np.void]
+    Tables: np.dtype[np.void]
+    Work: np.dtype[np.void]
+    Level: np.dtype[np.void]
+    State: np.dtype[np.void]
+    Control: np.dtype[np.void]
+    Result: np.dtype[np.void]
+
+
+def _record(**fields: Any) -> np.dtype[np.void]:
+    return np.dtype(list(fields.items()), align=True)
+
+
+@cache
+def layout(lattice: str) -> Layout:
+    row, cells, window_words = {"square": ("u4", 5, 2), "triangle": ("u8", 6, 4)}[lattice]
+    board, boards = (row, LANES), (row, (COLOURS, LANES))
+    by_piece = ("i4", (COLOURS, LANES))
+
+    shape = _record(
+        edges=("u4", window_words),  # the squares beside it, as `window` cuts them out
+        corners=("u4", window_words),
+        down=("u1", cells),  # a small piece repeats its cells
+        across=("u1", cells),  # MARGIN included
+        first="u2",  # its first cell's spot, from its origin
+        middle="u2",
+        image_offset=("i4", IMAGES),  # from the image of its first cell to the image of the move
+    )
+    # What a placement scores for each square of each sort; `noise` is the range of a random term.
+    taste = _record(gap="i4", own_corner="i4", empty_corner="i4", inward="i4", noise="i4")
+    position = _record(
+        empty=board,
+        own=boards,
+        strays=board,  # empty squares outside the central hole
+        moves=by_piece,
+        loose=(
+            "i4",
+            16,
+        ),  # for each colour, groups off its start square; sized to fill a cache line
+    )
+    tables = _record(
+        origins=(row, (MAX_SHAPES, LANES)),  # where a shape may go without meeting its own image
+        bodies=(row, (MAX_SHAPES + 2) * LANES),  # a shape's rows, after MAX_SIDE empty ones
+        territory=boards,
+        starts=boards,
+        usable=board,
+        kept_empty=board,
+        inland=board,
+        centre=board,
+        rank=by_piece,  # higher goes down sooner
+        opener_rank=by_piece,  # the same for a first move; 0 if the piece cannot make it
+        cost=("i4", LANES),  # of a piece left in hand
+        first_shape=("i4", LANES),
+        end_shape=("i4", LANES),
+        opening=position,
+        shapes=(shape, MAX_SHAPES),
+        spot_images=("u2", (IMAGES, SPOTS)),
+        inwardness=("u1", SPOTS),
+        row_numbers=("i4", (MAX_SHAPES, MAX_SIDE)),  # a placement's number, less its column's part
+        turns=("u1", (IMAGES, COLOURS, MAX_SIDE)),  # where a colour's nth move stands in a game
+        patches=("i2", (PATCHES, LANES)),  # sets of squares to clear, as offsets among owners
+        thresholds=("i4", THRESHOLDS),  # how much worse a step may be
+        lead_taste=taste,
+        first_taste=taste,
+        taste=taste,
+        seed="u8",
+        budget="i8",
+        leads="u8",
+        attempts_per_doubling="u8",
+        first_traced="u8",
+        traced="u8",
+        trace_steps="i8",
+        **dict.fromkeys(("height", "width", "colours", "images", "game_moves"), "i4"),
+        **dict.fromkeys(("shared_starts", "last_slot", "central_hole", "minimise"), "i4"),
+        **dict.fromkeys(("tries", "first_moves", "order_noise", "patch_size"), "i4"),
+        **dict.fromkeys(("impatience", "repeat_penalty", "frustration", "slack"), "i4"),
+        **dict.fromkeys(("vertex_cost", "anchor_gain", "open_gain", "stray_cost"), "i4"),
+        next_colour=("u1", COLOURS),  # after a quarter turn
+    )
+    # The hot part of a search, which a warp keeps in shared memory.
+    work = _record(keys=by_piece, found=board, open=board, anchors=board, position=position)
+    level = _record(salt="u4", key="i4", runner_up="i4", tries="u2", piece="u1")
+    state = _record(
+        work=work,
+        accepted=position,
+        worry=by_piece,  # what a piece has come to cost by staying in hand
+        record_moves=by_piece,
+        owners=("u1", (MAX_SIDE + 2 * OWNER_MARGIN) * OWNER_STRIDE),
+        levels=(level, MAX_MOVES),
+        number="u8",
+        stream="u8",
+        steps="i8",
+        budget="i8",
+        **dict.fromkeys(("active", "trace", "lead", "pieces", "deepest", "record"), "i4"),
+        **dict.fromkeys(("depth", "last_depth", "missing", "flaw_cost", "energy"), "i4"),
+    )
+    control = _record(
+        spent="u8",
+        **dict.fromkeys(("allowance", "queued", "claimed", "results", "games", "record"), "u4"),
+    )
+    result = _record(number="u8", steps="u8", game="u4", deepest="u1", outcome="u1")
+    return Layout(shape, taste, position, tables, work, level, state, control, result)
+
+
+def cuda_header(lattice: str) -> str:
+    """The source of `layout.cuh`."""
+    records = layout(lattice)._asdict()
+    names: dict[np.dtype[Any], str] = {dtype: name for name, dtype in records.items()}
+    lines = ["#pragma once", f"#define TRIANGLES {int(lattice == 'triangle')}"]
+    for size, word in {1: "char", 2: "short", 4: "int", 8: "long long"}.items():
+        for kind, sign in {"u": "unsigned", "i": "signed"}.items():
+            names[np.dtype(f"{kind}{size}")] = f"{kind}{8 * size}"
+            lines.append(f"using {kind}{8 * size} = {sign} {word};")
+    lines += [f"constexpr int {name} = {value};" for name, value in CONSTANTS.items()]
+    for name, record in records.items():
+        lines.append(f"struct {name} {{")
+        for field, (dtype, *_) in record.fields.items():
+            lines.append(f"  {names[dtype.base]} {field}{''.join(f'[{n}]' for n in dtype.shape)};")
+        lines += ["};", f'static_assert(sizeof({name}) == {record.itemsize}, "{name}");']
+    return "\n".join(lines) + "\n"
