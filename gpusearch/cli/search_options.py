@@ -27,6 +27,19 @@ class _Devices(click.ParamType[tuple[int, ...]]):
         return tuple(dict.fromkeys(map(int, words)))
 
 
+class _Knob(click.Option):
+    """An option that `SearchCommand` lists apart."""
+
+
+class SearchCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        for title, knobs in (("Options", False), ("Knobs (the defaults suit the problem)", True)):
+            helps = (o.get_help_record(ctx) for o in options if isinstance(o, _Knob) == knobs)
+            with formatter.section(title):
+                formatter.write_dl(list(filter(None, helps)))
+
+
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     return lambda command: functools.reduce(lambda f, option: option(f), options[::-1], command)
 
@@ -104,8 +117,9 @@ def knob_options(command: Command) -> Command:
 def _knob_option(knob: Field[Any]) -> Callable[[Command], Command]:
     name, among, only = knob.name.replace("_", "-"), knob.metadata["among"], knob.metadata["only"]
     text = knob.metadata["help"] + (f" For {only} only." if only else "")
+    option = functools.partial(click.option, cls=_Knob, help=text)
     if isinstance(among, tuple):
-        return click.option(f"--{name}", type=click.Choice(among, case_sensitive=False), help=text)
+        return option(f"--{name}", type=click.Choice(among, case_sensitive=False))
     if isinstance(among, range):
-        return click.option(f"--{name}", type=Count(among[0], among[-1]), help=text)
-    return click.option(f"--{name}/--no-{name}", default=None, help=text)
+        return option(f"--{name}", type=Count(among[0], among[-1]))
+    return option(f"--{name}/--no-{name}", default=None)

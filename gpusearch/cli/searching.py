@@ -49,7 +49,7 @@ def carried_out(
                     pass
             with meter("Folding the parts into one file", FOLD_UNITS) as advance:
                 summary = session.finish(advance)
-        yield session, summary
+            yield session, summary
         if not summary.complete or summary.signature is None:
             name = click.get_current_context().info_name
             again = f"gpusearch run --resume -o {shlex.quote(str(summary.file))}"
@@ -91,6 +91,11 @@ def tell_games(session: Session, summary: Summary, as_json: bool) -> None:
         if summary.games:
             say(f"That is fewer than the {wanted:,} asked for. Go on with --resume.")
         raise SystemExit(1)
+
+
+def tell_file(summary: Summary) -> None:
+    signed = f", signature {summary.signature}" if summary.signature else ""
+    click.echo(f"Saved in {summary.file}{signed}.")
 
 
 def tell_stalls(session: Session, summary: Summary) -> None:
@@ -137,8 +142,7 @@ def _print_games(
     found = f"{counted(summary.games, noun)} from {counted(summary.restarts, 'restart')}"
     timing = "; this call took " if session.held.restarts else " in "
     click.echo(f"{found}{timing}{duration(seconds)}{pace}, family {problem.family}.")
-    signed = f", signature {summary.signature}" if summary.signature else ""
-    click.echo(f"Saved in {summary.file}{signed}.")
+    tell_file(summary)
 
 
 def _advice(session: Session) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpusearch.backends.worker import Worker
+from gpusearch.errors import GpusearchError
 from gpusearch.jobs.batch import ROW, Batch
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.ranges import Ranges
@@ -87,8 +88,8 @@ class Search:
         self.complete = self.plan.finished or impossible or self._out_of_time()
         if self.complete or self.watcher.cancelled():
             return False
-        self._scheduler.offer(self.plan.wanted, self.plan.done)
         self._staff()
+        self._scheduler.offer(self.plan.wanted, self.plan.done)
         if time.monotonic() >= self._shown + _PROGRESS_SECONDS:
             self._show()
         return True
@@ -109,7 +110,8 @@ class Search:
         if scheduler.workers:
             self._told_of_waiting = False
         elif scheduler.failure and not self.crew.expecting:
-            raise scheduler.failure
+            saved = " Finished restarts are saved: go on with --resume." * bool(self.writer)
+            raise GpusearchError(f"{scheduler.failure}{saved}")
         elif self.crew.deserted and not self._told_of_waiting:
             self._told_of_waiting = True
             self.watcher.say(f"Waiting for a worker to join {self.crew.label}.")

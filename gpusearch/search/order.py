@@ -2,13 +2,12 @@
 
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from gpusearch.errors import InputError
-from gpusearch.jobs.defaults import settled
 from gpusearch.jobs.job import REVISION, Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.problem import Problem
@@ -75,9 +74,7 @@ class Order:
         if self.seed not in (None, job.seed):
             named.append(f"--seed (stored: {job.seed})")
         for knob, value in self.settings.chosen().items():
-            # A knob that the strategy does not read was not stored, and contradicts nothing.
-            asked = settled(replace(job.settings, **{knob: value}), job.problem)
-            if getattr(asked, knob) != (kept := getattr(job.settings, knob)):
+            if value not in ("auto", kept := getattr(job.settings, knob)):
                 named.append(f"{option_name(knob)} (stored: {kept})")
         named += [
             _EXTRA_OPTIONS.get(name, option_name(name))

@@ -176,7 +176,8 @@ class Scheduler:
             if self._stopping:
                 return Ranges(), {}
             # Near the end the deals shrink, so that nobody idles while another has a queue.
-            share = -(-self._todo.size // (2 * len(self._hands) - 1))
+            idle = 0 if wait else sum(not other.held for other in self._hands if other is not hand)
+            share = -(-max(self._todo.size - idle, 0) // (2 * len(self._hands) - 1))
             count = min(max(appetite, wait), share)
             dealt, self._todo = self._todo.sliced(0, count), self._todo.sliced(count)
             hand.held |= dealt

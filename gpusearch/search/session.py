@@ -12,7 +12,7 @@ from gpusearch.jobs.batch import Batch, Best
 from gpusearch.jobs.ranges import Ranges
 from gpusearch.rules.position import Position
 from gpusearch.search.engine import Search, empty_batch
-from gpusearch.search.limits import DEFAULT_RESTARTS, DEFAULT_TRACES
+from gpusearch.search.limits import DEFAULT_RESTARTS, DEFAULT_TRACES, DEFAULT_WALKS
 from gpusearch.search.order import Order, fresh_name
 from gpusearch.search.plan import Plan, Prefix, Stop
 from gpusearch.search.proof import Prover, is_completion
@@ -106,6 +106,8 @@ class Session:
         self._note_crew()
         if search.plan.keeps is not None:
             writer.trim(self.job, search.plan.keeps)
+        if search.prover and search.prover.impossible:
+            writer.session["impossible"] = True
         if search.prover and search.prover.example and not search.status.games:
             writer.add(self.job, self._as_best(search.prover.example))
         deadline = float("inf") if search.complete else time.monotonic() + _LAST_FOLD_SECONDS
@@ -144,6 +146,8 @@ class Session:
             return self.order.stop
         if (earlier := Stop(**self._last_call.get("stop", {}))) and not self.writer.complete:
             return earlier
+        if self.job.kind == "walk":
+            return Stop(games=DEFAULT_WALKS)
         return Stop(DEFAULT_RESTARTS, 1 if self.job.problem.is_puzzle else None)
 
     @property

@@ -9,7 +9,7 @@ from gpusearch.cli.problem_options import ProblemOptions, problem_options
 from gpusearch.cli.values import Count
 
 
-@click.command("run")
+@click.command("run", cls=options.SearchCommand)
 @click.option("--restarts", type=Count(), help="Stop after N restarts.  [default: 1e6]")
 @click.option("--games", type=Count(), help="Stop at N games.")
 @options.time_option

@@ -1,0 +1,70 @@
+from typing import Any
+
+import click
+
+from gpusearch.cli import search_options as options
+from gpusearch.cli.inputs import game_option, pick_entry
+from gpusearch.cli.output import json_option
+from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.values import Count
+from gpusearch.errors import InputError
+from gpusearch.search.limits import DEFAULT_WALKS
+
+
+@click.command("walk", cls=options.SearchCommand)
+@click.argument("file")
+@game_option
+@click.option("--games", type=Count(), help=f"Stop at N games.  [default: {DEFAULT_WALKS}]")
+@options.time_option
+@click.option(
+    "--minimise-symmetry",
+    "--minimize-symmetry",
+    is_flag=True,
+    help="Drive down the share of squares that match the board's quarter turn.",
+)
+@problem_options
+@options.knob_options
+@options.first_restart_option
+@options.order_options
+@json_option
+def command(
+    file: str,
+    game: int | None,
+    games: int | None,
+    seconds: float | None,
+    minimise_symmetry: bool,
+    problem_options: ProblemOptions,
+    as_json: bool,
+    **order: Any,
+) -> None:
+    """Wander from a perfect game to others, through perfect games only.
+
+    FILE is a run, a text board or a record. Each new game ends a walk of its own, whose length is
+    the --budget. The games are marked as walked, and never count as found from an empty board.
+    """
+    from gpusearch.cli.searching import carried_out, protect, tell_games
+    from gpusearch.search.order import Order, option_name
+    from gpusearch.search.plan import Stop
+    from gpusearch.search.walk import walk_from
+
+    for name, value in problem_options.given.items():
+        if name not in problem_options.rules_options and (name, str(value).upper()) != (
+            "family",
+            "C1",
+        ):
+            raise InputError(f"A walk keeps only the rules, so leave out {option_name(name)}.")
+    if order["settings"].strategy == "backtrack":
+        raise InputError("A walk lifts pieces and refills the gap, so leave out --strategy.")
+    protect([file], order["output"])
+    origin = pick_entry(file, game, **problem_options.rules_options).position
+    problem, extra = walk_from(origin, minimise_symmetry)
+    asked = Order(
+        kind="walk",
+        problem=lambda: problem,
+        clashes=lambda stored: [] if stored == problem else [file],
+        extra=extra,
+        stop=Stop(None, games, seconds),
+        **order,
+    )
+    with carried_out(asked) as (session, summary):
+        tell_games(session, summary, as_json)
