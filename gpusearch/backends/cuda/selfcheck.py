@@ -15,6 +15,8 @@ from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
 
 RESTARTS, TRACED, MAX_BUDGET = 8, 2, 200
+# Launches so short that restarts are suspended, and so few that a faulty GPU cannot hang us.
+STEPS_A_LAUNCH, MAX_LAUNCHES = 128, 1000
 
 
 class SelfCheck:
@@ -41,10 +43,12 @@ def _shortened(job: Job) -> Job:
 
 
 def _results(job: Job, processor: Processor) -> dict[tuple[str, int], Any]:
-    worker = SlotWorker(job, processor, traced=range(TRACED))
+    worker = SlotWorker(job, processor, traced=range(TRACED), allowance=STEPS_A_LAUNCH)
     worker.give(np.arange(RESTARTS, dtype=np.uint64))
     results: dict[tuple[str, int], Any] = {}
-    while worker.busy:
+    for _ in range(MAX_LAUNCHES):
+        if not worker.busy:
+            break
         batch = worker.advance()
         results |= {("row", row[0]): row for row in batch.rows.tolist()}
         games = zip(batch.game_numbers.tolist(), batch.games.tolist(), strict=True)
