@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from gpusearch.errors import InputError
 
-MAX_LINE = 10_000  # characters
+MAX_LINE = 2_000  # characters
 _HEAD = 8192  # bytes
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",  # begins like UTF-16's, so it comes first

@@ -16,6 +16,8 @@ def sheet_boards(lines: list[Line], known: list[Board], given: bool) -> list[lis
     left = min((len(text) - len(text.lstrip()) for text in filled), default=0)
     right = max((len(text.rstrip()) for text in filled), default=0)
     width = max(len(line.text) for line in lines)
+    if not filled:
+        return [lines] if Board(width, len(lines)) in known else []
     dotted = any(mark in text for text in filled for mark in EMPTY_MARKS)
     if dotted and not any(BLANK in text[left:right] for text in filled):  # so blanks are margin
         return [[Line(n, text[left:right]) for n, text in part] for part in parts]
@@ -23,16 +25,13 @@ def sheet_boards(lines: list[Line], known: list[Board], given: bool) -> list[lis
         columns = _window(left, right, width, board.width, given)
         if columns is None:
             continue
-        if not parts or any(len(part) != board.height for part in parts):
-            top = lines.index(parts[0][0]) if parts else 0
-            bottom = lines.index(parts[-1][-1]) + 1 if parts else 0
+        if any(len(part) != board.height for part in parts):
+            top, bottom = lines.index(parts[0][0]), lines.index(parts[-1][-1]) + 1
             span = _window(top, bottom, len(lines), board.height, given)
             if span is None:
                 continue
             parts = [(lines + [Line(lines[-1].number, "")] * board.height)[span]]
         return [[Line(n, text[columns].ljust(board.width)) for n, text in part] for part in parts]
-    if not filled:
-        return []
     if (left, right) == (0, width) and lines[0].text.strip() and lines[-1].text.strip():
         return [lines]
     raise InputError(

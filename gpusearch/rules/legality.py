@@ -105,11 +105,13 @@ def _chain(position: Position, moves: list[Move]) -> tuple[list[Move], list[Move
     """One colour's pieces in an order in which they could be played, and those left hanging."""
     loose = sorted(moves, key=lambda move: position.piece(move) == MONOMINO)
     chain: list[Move] = []
-    own: set[Square] = set()
-    while move := next((move for move in loose if _attaches(position, move, own)), None):
+    anchors = set(position.rules.starts[moves[0].colour] if moves else ())
+    while move := next((move for move in loose if not anchors.isdisjoint(move.squares)), None):
         loose.remove(move)
+        if not chain:
+            anchors.clear()  # other start squares are of no use now
+        anchors |= _around(move.squares, position.rules.board.diagonal)
         chain.append(move)
-        own.update(move.squares)
     return chain, loose
 
 

@@ -4,7 +4,7 @@ The order is part of the run file format: by piece, then orientation, then row a
 """
 
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -71,6 +71,10 @@ class Placements:
 
     def find(self, squares: Iterable[Square]) -> int | None:
         """The placement that covers exactly these squares, or None if they are no piece."""
+        return self._find(tuple(squares))
+
+    @lru_cache(2**16)  # noqa: B019 (as below)
+    def _find(self, squares: tuple[Square, ...]) -> int | None:
         points = sorted(map(self.board.point, squares))
         if not points or not all(self.board.has(*point) for point in points):
             return None

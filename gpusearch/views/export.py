@@ -21,6 +21,7 @@ from gpusearch.views.listing import write_csv, write_text
 from gpusearch.views.svg import board_svg
 
 MAX_FILES = 10_000
+STREAMS = ("text", "csv")  # the formats that hold any number of games
 Progress = Callable[[str, int], AbstractContextManager[Advance]]  # from what is done, and how much
 
 
@@ -36,6 +37,18 @@ _ONE_GAME: dict[str, Callable[[Position], bytes]] = {
     "svg": lambda position: board_svg(position).encode(),
     "png": _png,
 }
+
+
+def format_of(output: str | None, kind: str | None) -> str:
+    """The format named, or the one that the output's name ends in, or text."""
+    formats = (*STREAMS, *_ONE_GAME)
+    suffix = Path(output or "").suffix[1:].lower()
+    chosen = kind.lower() if kind else suffix if suffix in formats else "text"
+    if chosen not in formats:
+        raise InputError(f"There is no format {chosen[:40]!r}. Choose from {', '.join(formats)}.")
+    if suffix in formats and suffix != chosen:
+        raise InputError(f"{output} is no name for a {chosen} file. Change -o or --format.")
+    return chosen
 
 
 class Exported(NamedTuple):
@@ -62,7 +75,7 @@ class Export:
         if self.format in _ONE_GAME:
             return self._write_each(self._choose())
         path = None if self.output in (None, STANDARD_INPUT) else self._names([None])[0]
-        with self.progress("Exporting", self.file.length) as advance, _replacing(path) as out:
+        with self.progress("Exporting", self.file.length) as advance, replacing(path) as out:
             source = self._source(advance)
             if self.format == "csv":
                 games = write_csv(source, self.selection, self.limit, out, self.game or 0)
@@ -108,7 +121,7 @@ class Export:
         paths = self._names([None] if exact else [number for number, _ in chosen])
         with self.progress("Exporting", len(paths) if paths[1:] else 0) as advance:
             for path, (_, position) in zip(paths, chosen, strict=True):
-                with _replacing(path) as out:
+                with replacing(path) as out:
                     out.write(_ONE_GAME[self.format](position))
                 advance(1)
         return Exported(len(paths), paths)
@@ -147,7 +160,7 @@ def _positions(source: Iterator[GameBlock | Position]) -> Iterator[Position]:
 
 
 @contextmanager
-def _replacing(path: Path | None) -> Iterator[IO[bytes]]:
+def replacing(path: Path | None) -> Iterator[IO[bytes]]:
     """A file that appears whole or not at all, or with None standard output."""
     if path is None:
         yield sys.stdout.buffer

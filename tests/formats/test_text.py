@@ -162,7 +162,7 @@ def changed(row, new, rows=ROWS):
         ("Dear diary,\nnothing today.\n", "no board"),
         (b"PK\x03\x04\x14", "Save the sheet as CSV"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
-        ("B" * (MAX_LINE + 1), "Line 1 is longer than 10,000"),
+        ("B" * (MAX_LINE + 1), "Line 1 is longer than 2,000"),
         ("BY\n" * (MAX_BLOCK + 1), "more than 5,000 lines"),
     ],
     ids=lambda value: repr(value[:24]),

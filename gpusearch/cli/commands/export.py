@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -17,16 +16,13 @@ from gpusearch.errors import GpusearchError, InputError
 if TYPE_CHECKING:
     from gpusearch.analysis.selection import Selection
 
-_STREAMS = ("text", "csv")
-_FORMATS = (*_STREAMS, "blksgf", "svg", "png")
-
 
 @click.command("export")
 @click.argument("file")
 @click.option(
     "--format",
     "kind",
-    type=click.Choice(_FORMATS, case_sensitive=False),
+    metavar="text|csv|blksgf|svg|png",
     help="By default, what the name after -o ends in, or else text.",
 )
 @click.option("-o", "--output", metavar="PATH", help="A file, a folder, or - for standard output.")
@@ -53,14 +49,11 @@ def command(
     file for each game: the first game, as many as --limit says, or all if -o names a folder.
     """
     from gpusearch.search.sources import GameFile
-    from gpusearch.views.export import Export
+    from gpusearch.views.export import STREAMS, Export, format_of
 
     check_one_way_to_choose(game, selection)
-    suffix = Path(output or "").suffix[1:].lower().replace("txt", "text")
-    kind = kind or (suffix if suffix in _FORMATS else "text")
-    if suffix in _FORMATS and suffix != kind and suffix != "text":
-        raise InputError(f"{output} is no name for a {kind} file. Change -o or --format.")
-    if as_json and (output == "-" or (not output and kind in _STREAMS)):
+    kind = format_of(output, kind)
+    if as_json and (output == "-" or (not output and kind in STREAMS)):
         raise InputError(
             "With --json, standard output is taken. Name a file for the games with -o."
         )
@@ -72,7 +65,7 @@ def command(
         print_json({"games": games, "files": list(map(str, files))})
     if not games:
         why = f"{file} holds no game{' that passes --where' if selection.where else ''}."
-        if kind not in _STREAMS:
+        if kind not in STREAMS:
             raise GpusearchError(f"{why} Nothing was written.")
         say(why)
     elif files:
