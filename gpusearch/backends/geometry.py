@@ -81,8 +81,8 @@ class Geometry:
         kinds = {(y, x): (kind + y + x) % 2 if self.triangles else 0 for y, x in cells}
         edges = {(y + dy, x + dx) for y, x in cells for dy, dx in board.edge_steps(kinds[y, x])}
         corners = {(y + dy, x + dx) for y, x in cells for dy, dx in board.corner_steps(kinds[y, x])}
-        shape["edges"] = self._window(edges - set(cells))
-        shape["corners"] = self._window(corners - edges - set(cells))
+        shape["edges"] = self.window(edges - set(cells))
+        shape["corners"] = self.window(corners - edges - set(cells))
         padded = np.resize(cells, (len(shape["down"]), 2))
         shape["down"], shape["across"] = padded[:, 0], padded[:, 1] + k.MARGIN
         spots = [(y << k.ROW_SHIFT) + x for y, x in cells]
@@ -90,7 +90,7 @@ class Geometry:
         for y, x in cells:
             tables["bodies"][number * k.LANES + MAX_SIDE + y] |= 1 << (x + k.MARGIN)
 
-    def _window(self, points: Iterable[Point]) -> NDArray[np.uint32]:
+    def window(self, points: Iterable[Point]) -> NDArray[np.uint32]:
         rows = np.zeros(k.WINDOW_ROWS, np.uint16 if self.triangles else np.uint8)
         for y, x in points:
             rows[y + 1] |= 1 << (x + k.MARGIN)

@@ -45,6 +45,8 @@ RUNNING = len(Outcome)
 UNTRACED = -1
 SLOT_BITS = 16  # a launch's record is a merit above the slot that holds it
 MAX_DOUBLINGS = 10
+MATCH_COST = 100  # in a walk, for each square that matches the quarter turn
+OPENER_GAIN = 2000  # and for each different opener: the last trace of a pinwheel
 LOOSE_COST = 5000  # so high that a colour almost never falls apart
 
 CONSTANTS = {name: value for name, value in globals().items() if name.isupper()}
@@ -59,6 +61,7 @@ class Layout(NamedTuple):
     Tables: np.dtype[np.void]
     Work: np.dtype[np.void]
     Level: np.dtype[np.void]
+    Progress: np.dtype[np.void]
     State: np.dtype[np.void]
     Control: np.dtype[np.void]
     Result: np.dtype[np.void]
@@ -84,16 +87,14 @@ def layout(lattice: str) -> Layout:
         image_offset=("i4", IMAGES),  # from the image of its first cell to the image of the move
     )
     # What a placement scores for each square of each sort; `noise` is the range of a random term.
-    taste = _record(gap="i4", own_corner="i4", empty_corner="i4", inward="i4", noise="i4")
+    taste = _record(
+        gap="i4", own_corner="i4", empty_corner="i4", pinhole="i4", inward="i4", noise="i4"
+    )
     position = _record(
         empty=board,
         own=boards,
         strays=board,  # empty squares outside the central hole
         moves=by_piece,
-        loose=(
-            "i4",
-            16,
-        ),  # for each colour, groups off its start square; sized to fill a cache line
     )
     tables = _record(
         origins=(row, (MAX_SHAPES, LANES)),  # where a shape may go without meeting its own image
@@ -131,12 +132,25 @@ def layout(lattice: str) -> Layout:
         **dict.fromkeys(("shared_starts", "last_slot", "central_hole", "minimise"), "i4"),
         **dict.fromkeys(("tries", "first_moves", "order_noise", "patch_size"), "i4"),
         **dict.fromkeys(("impatience", "repeat_penalty", "frustration", "slack"), "i4"),
-        **dict.fromkeys(("vertex_cost", "anchor_gain", "open_gain", "stray_cost"), "i4"),
+        **dict.fromkeys(
+            ("vertex_cost", "pinhole_cost", "anchor_gain", "open_gain", "stray_cost"), "i4"
+        ),
         next_colour=("u1", COLOURS),  # after a quarter turn
     )
     # The hot part of a search, which a warp keeps in shared memory.
-    work = _record(keys=by_piece, found=board, open=board, anchors=board, position=position)
+    work = _record(
+        keys=by_piece, found=board, open=board, anchors=board, dead_ends=board, position=position
+    )
     level = _record(salt="u4", key="i4", runner_up="i4", tries="u2", piece="u1")
+    # The scalars that change with every step, which a warp keeps in registers.
+    progress = _record(
+        stream="u8",
+        steps="i8",
+        budget="i8",
+        **dict.fromkeys(("active", "trace", "pieces", "deepest", "record"), "i4"),
+        **dict.fromkeys(("depth", "last_depth", "missing", "flaw_cost", "energy"), "i4"),
+        loose_bytes="u4",  # for each colour, its groups that do not hang on the start square
+    )
     state = _record(
         work=work,
         accepted=position,
@@ -144,19 +158,16 @@ def layout(lattice: str) -> Layout:
         record_moves=by_piece,
         owners=("u1", (MAX_SIDE + 2 * OWNER_MARGIN) * OWNER_STRIDE),
         levels=(level, MAX_MOVES),
+        progress=progress,
         number="u8",
-        stream="u8",
-        steps="i8",
-        budget="i8",
-        **dict.fromkeys(("active", "trace", "lead", "pieces", "deepest", "record"), "i4"),
-        **dict.fromkeys(("depth", "last_depth", "missing", "flaw_cost", "energy"), "i4"),
+        lead="i4",
     )
     control = _record(
         spent="u8",
         **dict.fromkeys(("allowance", "queued", "claimed", "results", "games", "record"), "u4"),
     )
     result = _record(number="u8", steps="u8", game="u4", deepest="u1", outcome="u1")
-    return Layout(shape, taste, position, tables, work, level, state, control, result)
+    return Layout(shape, taste, position, tables, work, level, progress, state, control, result)
 
 
 def cuda_header(lattice: str) -> str:

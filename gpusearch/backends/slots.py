@@ -84,9 +84,9 @@ class SlotWorker:
     def checkpoint(self) -> dict[int, bytes]:
         saved = dict(self._suspended)
         for state in self._states.read() if self._in_flight else ():
-            if state["active"]:
-                trace = self._trace(int(state["number"]), int(state["steps"]))
-                kept = trace.tobytes() if state["trace"] != k.UNTRACED else b""
+            if state["progress"]["active"]:
+                trace = self._trace(int(state["number"]), int(state["progress"]["steps"]))
+                kept = trace.tobytes() if state["progress"]["trace"] != k.UNTRACED else b""
                 saved[int(state["number"])] = state.tobytes() + kept
         return saved
 
@@ -134,15 +134,15 @@ class SlotWorker:
         if not self._suspended or self._in_flight == self._slots:
             return
         size = self._layout.State.itemsize
-        idle = np.flatnonzero(self._states.read()["active"] == 0).tolist()
+        idle = np.flatnonzero(self._states.read()["progress"]["active"] == 0).tolist()
         for slot, number in zip(idle, sorted(self._suspended), strict=False):
             saved = self._suspended.pop(number)
             state = np.frombuffer(saved[:size], self._layout.State).copy()
             trace = np.frombuffer(saved[size:], np.uint8)[: self._trace_steps]
-            whole = len(trace) == min(state["steps"][0], self._trace_steps)
-            state["trace"] = k.UNTRACED
+            whole = len(trace) == min(state["progress"]["steps"][0], self._trace_steps)
+            state["progress"]["trace"] = k.UNTRACED
             if number in self._traced and whole:
-                state["trace"] = self._traced.index(number)
+                state["progress"]["trace"] = self._traced.index(number)
                 self._traces.write(trace, self._traced.index(number) * self._trace_steps)
             elif number in self._traced:
                 self._untraced.add(number)
