@@ -11,7 +11,7 @@ from gpusearch.backends.processor import Processor
 from gpusearch.backends.tables import job_tables, lead_slots
 from gpusearch.errors import GpusearchError
 from gpusearch.jobs.batch import ROW, Batch, Best
-from gpusearch.jobs.job import Job
+from gpusearch.jobs.job import WEIGHED_KINDS, Job
 
 _LAUNCH_SECONDS = 0.05
 _FIRST_ALLOWANCE = 256  # steps for each slot
@@ -19,6 +19,8 @@ _QUEUE_PER_SLOT, _SHORTEST_QUEUE = 64, 2**14
 
 
 def kernel_name(job: Job) -> str:
+    if job.kind in WEIGHED_KINDS:
+        return "anneal"
     return "walk" if job.kind == "walk" else str(job.settings.strategy)
 
 

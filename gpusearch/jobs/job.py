@@ -14,6 +14,7 @@ from gpusearch.rules.problem import Problem
 REVISION = 1
 MAX_SEED = 2**64 - 1
 MAX_RESTART = 2**63 - 1
+WEIGHED_KINDS = ("count", "sample")  # their one knob is the budget
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Job:
     | search | looks for a game, from an empty board or the presets | |
     | sweep | does so for one cell: see `leads` | `openers`: how many pieces a cell pins |
     | walk | wanders from a game through games | `origin`: its placements; `minimise_symmetry` |
-    | sample | | |
+    | count | anneals a population, and gives one game whose weight estimates the count | |
+    | sample | does so too | `floor`: the log weight below which a game is kept only by lot |
     """
 
     kind: str
@@ -38,6 +40,8 @@ class Job:
     @classmethod
     def new(cls, kind: str, problem: Problem, settings: Settings, seed: int, **extra: Any) -> "Job":
         """A job of today's revision, with every knob settled."""
+        if kind in WEIGHED_KINDS:
+            return cls(kind, problem, Settings(budget=settings.budget), seed, extra)
         return cls(kind, problem, settled(settings, problem, kind), seed, extra)
 
     @cached_property

@@ -8,11 +8,11 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 from gpusearch.backends.choice import usable_cpus
-from gpusearch.rules.position import Move, Position
+from gpusearch.rules.ordering import in_playing_order
+from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
 from gpusearch.search.counting.candidates import Candidates, prepare
 from gpusearch.search.counting.exhaust import exhaust
-from gpusearch.search.counting.order import playing_order
 from gpusearch.search.counting.tree import GAMES, Tree, new_tree
 
 _WORK_PER_CALL = 200_000  # candidates looked at: some milliseconds
@@ -74,16 +74,14 @@ def count_exact(
             stopped.set()
     finished = all([share.result() for share in shares])  # noqa: C419 (any error must surface)
     lucky = next((tree for tree in trees if tree.tally[GAMES]), None)
-    example = None if lucky is None else _example(problem, moves, lucky, leads)
+    example = None if lucky is None else _example(problem, moves, lucky, lead)
     return ExactCount(counted(), finished, example)
 
 
-def _example(problem: Problem, moves: Candidates, tree: Tree, leads: list[list[str]]) -> Position:
-    chains = {}
-    for colour, row, lead in zip(problem.free_colours, tree.example, leads, strict=True):
-        numbers = moves.placement[row[: len(problem.hands[colour])]]
-        pieces = [Move(colour, problem.rules.placements.squares_of(n)) for n in numbers]
-        chain = playing_order(problem, pieces, lead)
-        for image in problem.images:
-            chains[image.colours[colour]] = map(image.of, chain)
-    return Position(problem.rules, tuple(next(chains[colour]) for colour in problem.turns))
+def _example(problem: Problem, moves: Candidates, tree: Tree, lead: Sequence[str]) -> Position:
+    hands = [
+        moves.placement[row[: len(problem.hands[colour])]].tolist()
+        for colour, row in zip(problem.free_colours, tree.example, strict=True)
+    ]
+    game = in_playing_order(problem, hands, lead)
+    return Position.from_placements(problem.rules, problem.turns, game)
