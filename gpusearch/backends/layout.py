@@ -133,7 +133,7 @@ def layout(lattice: str) -> Layout:
         **dict.fromkeys(("tries", "first_moves", "order_noise", "patch_size"), "i4"),
         **dict.fromkeys(("impatience", "repeat_penalty", "frustration", "slack"), "i4"),
         **dict.fromkeys(
-            ("vertex_cost", "pinhole_cost", "anchor_gain", "open_gain", "stray_cost"), "i4"
+            ("vertex_cost", "roaming", "anchor_gain", "open_gain", "stray_cost"), "i4"
         ),
         next_colour=("u1", COLOURS),  # after a quarter turn
     )

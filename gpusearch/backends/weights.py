@@ -21,19 +21,27 @@ _SHUFFLE, _STRICT = 10_000, 4_000
 def fill_weights(tables: Any, job: Job) -> None:
     knobs = SimpleNamespace(**{**dict.fromkeys(vars(job.settings), 0), **job.settings.chosen()})
     _fill_pieces(tables, job, knobs)
-    taste = (_SQUARE, knobs.corner_bonus, knobs.elbow_room, 0, knobs.placement_noise)
+    taste = (
+        _SQUARE,
+        knobs.corner_bonus,
+        knobs.elbow_room,
+        knobs.pinhole_penalty,
+        0,
+        knobs.placement_noise,
+    )
     tables["taste"] = taste
-    tables["first_taste"] = (*taste[:3], knobs.inward_pull, knobs.placement_noise)
+    tables["first_taste"] = (*taste[:4], knobs.inward_pull, knobs.placement_noise)
     # A lead stays where it falls, so each of its placements must have a fair chance.
-    tables["lead_taste"] = (*taste[:3], knobs.inward_pull, 8 * _SQUARE)
+    tables["lead_taste"] = (*taste[:4], knobs.inward_pull, 8 * _SQUARE)
     if knobs.placement_order == "random":
-        tables["taste"] = tables["first_taste"] = tables["lead_taste"] = (0, 0, 0, 0, _SHUFFLE)
+        tables["taste"] = tables["first_taste"] = tables["lead_taste"] = (0, 0, 0, 0, 0, _SHUFFLE)
     for name in ("tries", "first_moves", "impatience", "repeat_penalty", "frustration", "slack"):
         tables[name] = getattr(knobs, name)
     tables["anchor_gain"], tables["open_gain"] = knobs.anchor_gain, knobs.open_gain
-    # These two are counted over the whole board, images included.
+    # These are counted over the whole board, images included.
     tables["vertex_cost"] = knobs.gap_cost // tables["images"]
     tables["stray_cost"] = knobs.stray_cost // tables["images"]
+    tables["roaming"] = round(32 * knobs.roaming / 100)
     chances = (np.arange(k.THRESHOLDS) + 0.5) / k.THRESHOLDS
     tables["thresholds"] = np.rint(-knobs.temperature * np.log(chances))
     _fill_patches(tables, knobs.window or _SQUARE, job.problem.rules.board.lattice == "triangle")

@@ -41,6 +41,9 @@ class Settings:
     first_moves: int | None = _knob(
         "Moves of each colour that feel the inward pull.", among=range(25), only="backtrack"
     )
+    roaming: int | None = _knob(
+        "Percentage of patches that fall anywhere, not at a gap.", among=range(101), only="refill"
+    )
 
     # The rest are weights, in hundredths of a square. docs/search.md says how they add up.
     order_noise: int | None = _weight("Randomness in the order of pieces.")
@@ -60,7 +63,6 @@ class Settings:
     awkward_cost: int | None = _weight("How much more an awkward piece in hand costs.", "refill")
     frustration: int | None = _weight("How fast a piece in hand grows dearer.", "refill")
     gap_cost: int | None = _weight("Cost of each grid point on an empty square.", "refill")
-    pinhole_cost: int | None = _weight("Cost of each lone empty square.", "refill")
     anchor_gain: int | None = _weight("Gain for each square where a colour can attach.", "refill")
     open_gain: int | None = _weight("Gain for each square that a colour may cover.", "refill")
     stray_cost: int | None = _weight("Cost of each gap outside a central hole.", "refill")

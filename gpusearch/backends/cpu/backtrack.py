@@ -27,8 +27,8 @@ def schedule(tables: Any, state: Any, colour: int) -> None:
     """Give the next level to the colour's piece with the highest key, if it has one left."""
     key = next_key(state.work, colour, colour + 1, ANY_KEY)
     if key:
-        state.levels[state.last_depth].piece = piece_of(key)
-        state.last_depth += 1
+        state.levels[state.progress.last_depth].piece = piece_of(key)
+        state.progress.last_depth += 1
         state.work.keys[colour, piece_of(key) & 31] = 0
 
 
@@ -36,7 +36,7 @@ def schedule(tables: Any, state: Any, colour: int) -> None:
 def plan(tables: Any, state: Any) -> None:
     """Give each level its piece: round the table, an opener first and then by rank."""
     work, salt = state.work, order_salt(state)
-    state.depth = state.last_depth = 0
+    state.progress.depth = state.progress.last_depth = 0
     for colour in range(tables.colours):
         unplanned = in_hand(work.position, colour)
         if not union(load(work.position.own, colour * LANES) & load(tables.starts, colour * LANES)):
@@ -52,7 +52,7 @@ def plan(tables: Any, state: Any) -> None:
 
 @device
 def finished(tables: Any, state: Any) -> bool:
-    if state.depth < state.last_depth:
+    if state.progress.depth < state.progress.last_depth:
         return False
     flaws = find_strays(tables, state.work.position)
     for colour in range(tables.colours):
@@ -63,23 +63,24 @@ def finished(tables: Any, state: Any) -> bool:
 @device
 def advance(tables: Any, state: Any) -> bool:
     """Make the next move, backing up as far as need be. False if nothing is left to try."""
-    work, depth = state.work, state.depth
+    progress = state.progress
+    work, depth = state.work, progress.depth
     key = 0
-    if depth < state.last_depth:
+    if depth < progress.last_depth:
         level = state.levels[depth]
-        level.salt, level.tries = roll(state.stream, state.steps), tables.tries
+        level.salt, level.tries = roll(progress.stream, progress.steps), tables.tries
         level.key, key = ANY_KEY, _UNKNOWN
     while True:
         runner_up = _UNKNOWN
         if key == _UNKNOWN:
             level = state.levels[depth]
-            open_squares, anchors = reach(tables, work.position, level.piece >> 5)
-            store(work.open, 0, open_squares)
-            store(work.anchors, 0, anchors)
+            room = reach(tables, work.position, level.piece >> 5)
             taste = (
                 tables.first_taste if depth < tables.first_moves * tables.colours else tables.taste
             )
-            key, runner_up = best_two(tables, work, level.piece, taste, level.salt, level.key, HELD)
+            key, runner_up = best_two(
+                tables, work, level.piece, room, taste, level.salt, level.key, HELD
+            )
         if key:
             break
         if not depth:
@@ -91,8 +92,8 @@ def advance(tables: Any, state: Any) -> bool:
     level = state.levels[depth]
     level.key, level.runner_up, level.tries = key, runner_up, level.tries - 1
     put(tables, work.position, level.piece, move_of(tables, level.piece, key))
-    state.pieces += (depth + 1 - state.depth) * tables.images
-    state.depth = depth + 1
+    progress.pieces += (depth + 1 - progress.depth) * tables.images
+    progress.depth = depth + 1
     return True
 
 
@@ -108,7 +109,7 @@ def serve(
     traces: Any,
 ) -> None:
     for _ in range(control.allowance):
-        if state.active:
+        if state.progress.active:
             outcome = DRY
             if advance(tables, state):
                 note_merit(tables, control, state, state.work.position, 0)

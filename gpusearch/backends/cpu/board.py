@@ -23,14 +23,24 @@ def pointing_up(like: Lanes) -> Lanes:
 def neighbours(squares: Lanes) -> tuple[Lanes, Lanes]:
     """What shares an edge with these squares, and what touches them at all, they included."""
     sideways = squares << 1 | squares >> 1
+    above, below = from_above(squares), from_below(squares)
     if is_wide(squares):
-        up = squares & pointing_up(squares)
-        down, near = squares ^ up, squares | sideways
-        beside = sideways | from_above(up) | from_below(down)
-        above, below = near | up << 2 | up >> 2, near | down << 2 | down >> 2
-        return beside, above | below | from_above(above) | from_below(below)
-    upright = from_above(squares) | from_below(squares)
+        # These are the triangles in the next rows that turn their base to this one.
+        bases = (above & ~pointing_up(squares)) | (below & pointing_up(squares))
+        near, wide = squares | above | below, squares | bases
+        return sideways | bases, near | near << 1 | near >> 1 | wide << 2 | wide >> 2
+    upright = above | below
     return upright | sideways, squares | sideways | upright | upright << 1 | upright >> 1
+
+
+@device
+def dead_ends(squares: Lanes) -> Lanes:
+    """Those of the squares that share an edge with at most one of the others."""
+    left, right = squares << 1, squares >> 1
+    above, below = from_above(squares), from_below(squares)
+    if is_wide(squares):
+        above, below = above & ~pointing_up(squares), below & pointing_up(squares)
+    return squares & ~((left & right) | (above & below) | ((left | right) & (above | below)))
 
 
 @device
@@ -54,9 +64,9 @@ def first_square(squares: Lanes) -> Lanes:
 def flood(seed: Lanes, within: Lanes, by_corners: bool) -> Lanes:
     """The squares of `within` that `seed` reaches."""
     while True:
-        before = seed
         for _ in range(4):  # asking costs as much as growing
+            before = seed
             beside, around = neighbours(seed)
             seed = (around if by_corners else seed | beside) & within
-        if not union(seed ^ before) or not union(seed ^ within):
+        if not union(seed ^ before):
             return seed

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gpusearch.backends.cpu.board import neighbours
+from gpusearch.backends.cpu.board import dead_ends, neighbours
 from gpusearch.backends.cpu.dice import noise
 from gpusearch.backends.cpu.lanes import (
     Lanes,
@@ -30,6 +30,11 @@ def unpack(move: int) -> tuple[int, int, int]:
 
 
 @device
+def spot(move: int) -> int:
+    return move & ((1 << SHAPE_SHIFT) - 1)
+
+
+@device
 def body(tables: Any, move: int) -> Lanes:
     shape, row, column = unpack(move)
     return load(tables.bodies, shape * LANES + MAX_SIDE - row) << column
@@ -38,7 +43,7 @@ def body(tables: Any, move: int) -> Lanes:
 @device
 def image(tables: Any, move: int, symmetry: int) -> int:
     shape = tables.shapes[unpack(move)[0]]
-    first = (move & ((1 << SHAPE_SHIFT) - 1)) + shape.first
+    first = spot(move) + shape.first
     return int(tables.spot_images[symmetry & 3, first & 2047] + shape.image_offset[symmetry & 3])
 
 
@@ -100,28 +105,33 @@ def origins(tables: Any, work: Any, number: int) -> Lanes:
 
 
 @device
-def score(tables: Any, position: Any, colour: int, move: int, taste: Any) -> int:
+def score(tables: Any, work: Any, colour: int, move: int, taste: Any) -> int:
     number, row, column = unpack(move)
-    shape = tables.shapes[number]
-    middle = (move & ((1 << SHAPE_SHIFT) - 1)) + shape.middle
-    own_corners = window_count(position.own, colour * LANES + row - 1, column, shape.corners)
-    return int(
+    shape, empty, own = tables.shapes[number], work.position.empty, work.position.own
+    points = (
         _NEUTRAL_SCORE
-        - taste.gap * window_count(position.empty, row - 1, column, shape.edges)
-        + taste.empty_corner * window_count(position.empty, row - 1, column, shape.corners)
-        + taste.own_corner * own_corners
-        + ((taste.inward * tables.inwardness[middle & 2047]) >> 3)
+        - taste.gap * window_count(empty, row - 1, column, shape.edges)
+        + taste.empty_corner * window_count(empty, row - 1, column, shape.corners)
+        + taste.own_corner * window_count(own, colour * LANES + row - 1, column, shape.corners)
+        + ((taste.inward * tables.inwardness[(spot(move) + shape.middle) & 2047]) >> 3)
     )
+    if taste.pinhole:
+        points -= taste.pinhole * window_count(work.dead_ends, row - 1, column, shape.edges)
+    return int(points)
 
 
 @device
 def best_two(
-    tables: Any, work: Any, piece: int, taste: Any, salt: int, below: int, stale: int
+    tables: Any, work: Any, piece: int, room: Any, taste: Any, salt: int, below: int, stale: int
 ) -> tuple[int, int]:
     """The keys of a piece's two best placements among those below a key; 0 where there is none.
 
     The move `stale` scores less, since putting a piece back where it was changes nothing.
     """
+    store(work.open, 0, room[0])
+    store(work.anchors, 0, room[1])
+    if taste.pinhole:
+        store(work.dead_ends, 0, dead_ends(load(work.position.empty, 0)))
     first = tables.first_shape[piece & 31]
     best = runner_up = 0
     for shape in range(first, tables.end_shape[piece & 31]):
@@ -135,7 +145,7 @@ def best_two(
             while columns:
                 move = shape << SHAPE_SHIFT | row << ROW_SHIFT | lowest_bit(columns)
                 columns &= columns - 1
-                points = score(tables, work.position, (piece >> 5) & 3, move, taste)
+                points = score(tables, work, (piece >> 5) & 3, move, taste)
                 points += noise(salt, move, taste.noise) - tables.repeat_penalty * (move == stale)
                 key = (points << SCORE_SHIFT) + move - (first << SHAPE_SHIFT)
                 key = key if key < below else 0

@@ -1,6 +1,6 @@
 """Ruin and refill: a Metropolis chain over boards on which some pieces are still in hand.
 
-The energy counts those pieces, and what makes room for them: compact gaps that each colour can reach.
+The energy counts those pieces, and the room for them: compact gaps that each colour can reach.
 """
 
 from typing import Any
@@ -23,7 +23,8 @@ _UNLIMITED = ANY_KEY // 2
 
 @device
 def gap_energy(tables: Any, position: Any) -> int:
-    energy = bit_counts(vertices(load(position.empty, 0))) * tables.vertex_cost
+    empty = load(position.empty, 0)
+    energy = bit_counts(vertices(empty)) * tables.vertex_cost
     for colour in range(tables.colours):
         open_squares, anchors = reach(tables, position, colour)
         energy -= (
@@ -35,43 +36,49 @@ def gap_energy(tables: Any, position: Any) -> int:
 @device
 def targets(tables: Any, position: Any, dice: int) -> Lanes:
     """Where to ruin: mostly at a gap, and by preference at one that must go."""
-    chance = dice >> 28
-    if tables.central_hole and chance >= 8 and union(load(position.strays, 0)):
-        return load(position.strays, 0)
     empty = load(position.empty, 0)
-    return empty if chance and union(empty) else load(tables.usable, 0)
+    if dice >> 27 < tables.roaming or not union(empty):
+        return load(tables.usable, 0)
+    if tables.central_hole and (dice >> 26) & 1 and union(load(position.strays, 0)):
+        return load(position.strays, 0)
+    return empty
 
 
 @device
 def grow_worry(tables: Any, state: Any) -> None:
     """Pieces that stay in hand grow dearer, until the search trades them for others."""
+    progress = state.progress
     missing = load(tables.cost, 0) & 0
     for colour in range(tables.colours):
         held = in_hand(state.accepted, colour)
         worry = ((load(state.worry, colour * LANES) * 31) >> 5) + (held & tables.frustration)
         store(state.worry, colour * LANES, worry)
         missing += held & (load(tables.cost, 0) + worry)
-    state.energy += total(missing) - state.missing
-    state.missing += total(missing) - state.missing
+    progress.energy += total(missing) - progress.missing
+    progress.missing += total(missing) - progress.missing
 
 
 @device
 def step(tables: Any, control: Any, state: Any) -> bool:
     """Try one change. True if it leaves a perfect game."""
-    trial, first = state.work.position, state.steps == 0
-    dice, salt = roll(state.stream, 2 * state.steps), roll(state.stream, 2 * state.steps + 1)
+    progress = state.progress
+    trial, first = state.work.position, progress.steps == 0
+    dice, salt = (
+        roll(progress.stream, 2 * progress.steps),
+        roll(progress.stream, 2 * progress.steps + 1),
+    )
     if first:
         freeze(tables, state)
         affordable = limit = _UNLIMITED
     else:
-        if not state.steps & 15:
+        if not progress.steps & 15:
             grow_worry(tables, state)
         if not ruin(tables, state, targets(tables, state.accepted, dice), dice):
             return False
         # Drawing the threshold first lets a step that is already lost stop early.
         threshold = tables.thresholds[salt & (THRESHOLDS - 1)]
-        limit = state.energy + threshold
-        affordable = state.missing + state.flaw_cost + threshold + tables.slack
+        limit = progress.energy + threshold
+        affordable = progress.missing + progress.flaw_cost + threshold + tables.slack
     missing = refill_hand(
         tables, state, tables.first_taste if first else tables.taste, salt, affordable
     )
@@ -86,11 +93,12 @@ def step(tables: Any, control: Any, state: Any) -> bool:
     if missing and energy > limit:
         return False
 
-    loose, bearable = 0, max(limit - energy, 0) // LOOSE_COST
+    loose, loose_bytes, bearable = 0, 0, max(limit - energy, 0) // LOOSE_COST
     for colour in range(tables.colours):
+        groups = (progress.loose_bytes >> (8 * colour)) & 255
         if (moved >> colour) & 1:
-            trial.loose[colour] = loose_groups(tables, trial, colour, bearable - loose + 1)
-        loose += trial.loose[colour]
+            groups = loose_groups(tables, trial, colour, bearable - loose + 1)
+        loose, loose_bytes = loose + groups, loose_bytes | groups << (8 * colour)
         if loose > bearable:
             return False
     strays = find_strays(tables, trial)
@@ -98,7 +106,12 @@ def step(tables: Any, control: Any, state: Any) -> bool:
     solved = not (missing or loose or strays)
     if solved or energy + flaw_cost <= limit:
         accept(tables, state)
-        state.missing, state.flaw_cost, state.energy = missing, flaw_cost, energy + flaw_cost
+        progress.missing, progress.flaw_cost, progress.energy = (
+            missing,
+            flaw_cost,
+            energy + flaw_cost,
+        )
+        progress.loose_bytes = loose_bytes
         note_merit(tables, control, state, trial, 16 * loose + strays)
     return solved
 
@@ -115,7 +128,7 @@ def serve(
     traces: Any,
 ) -> None:
     for _ in range(control.allowance):
-        if state.active:
+        if state.progress.active:
             outcome = note_step(tables, state, traces, step(tables, control, state))
             control.spent += 1
         elif not claim(tables, control, state, queue):

@@ -38,29 +38,29 @@ def copy_position(tables: Any, target: Any, source: Any) -> None:
     for colour in range(tables.colours):
         store(target.own, colour * LANES, load(source.own, colour * LANES))
         store(target.moves, colour * LANES, load(source.moves, colour * LANES))
-        target.loose[colour] = source.loose[colour]
 
 
 @device
 def claim(tables: Any, control: Any, state: Any, queue: Any) -> bool:
     """Take the next restart from the queue and set up its opening, if one is left."""
+    progress = state.progress
     if control.claimed >= control.queued:
         return False
     number = queue[control.claimed]
     control.claimed += 1
-    state.number, state.stream = number, stream_of(tables.seed, number)
-    state.active, state.steps, state.lead = 1, 0, number % tables.leads
+    state.number, progress.stream = number, stream_of(tables.seed, number)
+    progress.active, progress.steps, state.lead = 1, 0, number % tables.leads
     doublings = number // tables.leads // tables.attempts_per_doubling
-    state.budget = tables.budget << np.int64(min(doublings, np.uint64(MAX_DOUBLINGS)))
+    progress.budget = tables.budget << np.int64(min(doublings, np.uint64(MAX_DOUBLINGS)))
     trace = number - tables.first_traced
-    state.trace = np.int64(trace) if trace < tables.traced else UNTRACED
+    progress.trace = np.int64(trace) if trace < tables.traced else UNTRACED
     copy_position(tables, state.work.position, tables.opening)
     return True
 
 
 @device
 def order_salt(state: Any) -> int:
-    return roll(state.stream, _ORDER_ROLL)
+    return roll(state.progress.stream, _ORDER_ROLL)
 
 
 @device
@@ -73,8 +73,9 @@ def lead_slot(state: Any, leads: Any, colour: int, index: int) -> int:
 @device
 def place_leads(tables: Any, state: Any, leads: Any) -> bool:
     """Put down the pieces that must come first, for good. False if one of them finds no place."""
+    progress = state.progress
     work = state.work
-    state.deepest = pieces_down(tables, work.position)
+    progress.deepest = pieces_down(tables, work.position)
     for colour in range(tables.colours):
         anchors = load(tables.starts, colour * LANES)
         led = anchors & 0
@@ -84,25 +85,24 @@ def place_leads(tables: Any, state: Any, leads: Any) -> bool:
                 break
             piece = colour * LANES + slot
             if work.position.moves[colour, slot] == HELD:
-                store(work.open, 0, reach(tables, work.position, colour)[0])
-                store(work.anchors, 0, anchors)
-                salt = roll(state.stream, _LEAD_ROLLS + colour * MAX_LEAD + index)
-                key = best_two(tables, work, piece, tables.lead_taste, salt, ANY_KEY, HELD)[0]
+                room = reach(tables, work.position, colour)[0], anchors
+                salt = roll(progress.stream, _LEAD_ROLLS + colour * MAX_LEAD + index)
+                key = best_two(tables, work, piece, room, tables.lead_taste, salt, ANY_KEY, HELD)[0]
                 if not key:
                     return False
                 put(tables, work.position, piece, move_of(tables, piece, key))
             led |= body(tables, work.position.moves[colour, slot])
             anchors = neighbours(led)[1]
-    state.deepest = state.pieces = pieces_down(tables, work.position)
+    progress.deepest = progress.pieces = pieces_down(tables, work.position)
     return True
 
 
 @device
 def note_merit(tables: Any, control: Any, state: Any, position: Any, flaws: int) -> None:
     """Keep the position if it is the best that this slot has seen."""
-    merit = 2048 + 4 * state.pieces - flaws
-    if merit > state.record:
-        state.record = merit
+    merit = 2048 + 4 * state.progress.pieces - flaws
+    if merit > state.progress.record:
+        state.progress.record = merit
         control.record = max(control.record, merit << SLOT_BITS)
         for colour in range(tables.colours):
             store(state.record_moves, colour * LANES, load(position.moves, colour * LANES))
@@ -111,11 +111,12 @@ def note_merit(tables: Any, control: Any, state: Any, position: Any, flaws: int)
 @device
 def note_step(tables: Any, state: Any, traces: Any, solved: bool) -> int:
     """Count a step, and return the restart's outcome so far."""
-    if state.trace != UNTRACED and state.steps < tables.trace_steps:
-        traces[state.trace * tables.trace_steps + state.steps] = state.pieces
-    state.steps += 1
-    state.deepest = max(state.deepest, state.pieces)
-    return SOLVED if solved else SPENT if state.steps >= state.budget else RUNNING
+    progress = state.progress
+    if progress.trace != UNTRACED and progress.steps < tables.trace_steps:
+        traces[progress.trace * tables.trace_steps + progress.steps] = progress.pieces
+    progress.steps += 1
+    progress.deepest = max(progress.deepest, progress.pieces)
+    return SOLVED if solved else SPENT if progress.steps >= progress.budget else RUNNING
 
 
 @device
@@ -154,9 +155,9 @@ def report(
 ) -> None:
     result = results[control.results]
     control.results += 1
-    result.number, result.steps = state.number, state.steps
-    result.deepest, result.outcome, result.game = state.deepest, outcome, control.games
+    result.number, result.steps = state.number, state.progress.steps
+    result.deepest, result.outcome, result.game = state.progress.deepest, outcome, control.games
     if outcome == SOLVED:
         control.games += 1
         write_game(tables, state, leads, games, result.game * tables.game_moves)
-    state.active = 0
+    state.progress.active = 0

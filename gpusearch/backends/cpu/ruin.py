@@ -87,13 +87,11 @@ def refill_hand(tables: Any, state: Any, taste: Any, salt: int, affordable: int)
             break
         piece = piece_of(key)
         colour, slot = (piece >> 5) & 3, piece & 31
-        open_squares, anchors = reach(tables, work.position, colour)
+        room = reach(tables, work.position, colour)
         stale, best = accepted.moves[colour, slot], 0
         # A piece that did not fit before can only have gained a place where squares were freed.
-        if stale != HELD or union(anchors & freed):
-            store(work.open, 0, open_squares)
-            store(work.anchors, 0, anchors)
-            best = best_two(tables, work, piece, taste, salt, ANY_KEY, stale)[0]
+        if stale != HELD or union(room[1] & freed):
+            best = best_two(tables, work, piece, room, taste, salt, ANY_KEY, stale)[0]
         if best:
             put(tables, work.position, piece, move_of(tables, piece, best))
         else:
@@ -136,7 +134,7 @@ def accept(tables: Any, state: Any) -> None:
                     NOBODY if old else colour * LANES + slot,
                 )
     copy_position(tables, state.accepted, state.work.position)
-    state.pieces = pieces_down(tables, state.accepted)
+    state.progress.pieces = pieces_down(tables, state.accepted)
 
 
 @device

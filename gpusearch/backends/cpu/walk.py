@@ -8,12 +8,18 @@ from gpusearch.backends.cpu.lanes import bit_counts, load, popcount, store, tota
 from gpusearch.backends.cpu.moves import body, image
 from gpusearch.backends.cpu.restart import claim, copy_position, note_step, report
 from gpusearch.backends.cpu.ruin import accept, freeze, moved_slots, refill_hand, ruin
-from gpusearch.backends.layout import BOXED, HELD, LANES, RUNNING, SOLVED, THRESHOLDS
+from gpusearch.backends.layout import (
+    BOXED,
+    HELD,
+    LANES,
+    MATCH_COST,
+    OPENER_GAIN,
+    RUNNING,
+    SOLVED,
+    THRESHOLDS,
+)
 from gpusearch.jit import device, kernel
 from gpusearch.rules.board import MAX_SIDE
-
-_MATCH_COST = 100  # for each square
-_OPENER_GAIN = 2000  # for each different opener: the last trace of a pinwheel
 
 
 @device
@@ -34,7 +40,7 @@ def likeness(tables: Any, position: Any) -> int:
         matches |= turned & load(position.own, tables.next_colour[colour] * LANES)
         turned_empty &= ~turned
     matches |= turned_empty & load(position.empty, 0)
-    return int(_MATCH_COST * total(bit_counts(matches)) - _OPENER_GAIN * popcount(openers))
+    return int(MATCH_COST * total(bit_counts(matches)) - OPENER_GAIN * popcount(openers))
 
 
 @device
@@ -43,13 +49,20 @@ def begin(tables: Any, state: Any) -> None:
     for colour in range(tables.colours):
         store(state.accepted.moves, colour * LANES, HELD)  # so that every piece gets its owner
     accept(tables, state)
-    state.deepest, state.energy = state.pieces, likeness(tables, state.accepted)
+    state.progress.deepest, state.progress.energy = (
+        state.progress.pieces,
+        likeness(tables, state.accepted),
+    )
 
 
 @device
 def step(tables: Any, state: Any) -> None:
+    progress = state.progress
     trial = state.work.position
-    dice, salt = roll(state.stream, 2 * state.steps), roll(state.stream, 2 * state.steps + 1)
+    dice, salt = (
+        roll(progress.stream, 2 * progress.steps),
+        roll(progress.stream, 2 * progress.steps + 1),
+    )
     if not ruin(tables, state, load(tables.usable, 0), dice):
         return
     if refill_hand(tables, state, tables.taste, salt, 0):
@@ -63,9 +76,9 @@ def step(tables: Any, state: Any) -> None:
     if not moved or find_strays(tables, trial):
         return
     energy = likeness(tables, trial)
-    if energy <= state.energy + tables.thresholds[salt & (THRESHOLDS - 1)]:
+    if energy <= progress.energy + tables.thresholds[salt & (THRESHOLDS - 1)]:
         accept(tables, state)
-        state.energy = energy
+        progress.energy = energy
 
 
 @device
@@ -80,7 +93,7 @@ def serve(
     traces: Any,
 ) -> None:
     for _ in range(control.allowance):
-        if state.active:
+        if state.progress.active:
             step(tables, state)
             control.spent += 1
             if note_step(tables, state, traces, False) != RUNNING:

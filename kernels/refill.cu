@@ -1,0 +1,109 @@
+// Ruin and refill: a Metropolis chain over boards on which some pieces are still in hand.
+// The energy counts those pieces, and the room for them: compact gaps that each colour can reach.
+#include "flaws.cuh"
+#include "ruin.cuh"
+
+constexpr int UNLIMITED = ANY_KEY / 2;
+
+DEVICE int gap_energy(const Tables &tables, const Position &position) {
+  Row empty = position.empty[lane()];
+  int energy = popcount(vertices(empty)) * tables.vertex_cost;
+  for (int colour = 0; colour < tables.colours; colour++) {
+    Reach room = reach(tables, position, colour);
+    energy -= popcount(room.anchors) * tables.anchor_gain + popcount(room.open) * tables.open_gain;
+  }
+  return total(energy);
+}
+
+// Where to ruin: mostly at a gap, and by preference at one that must go.
+DEVICE Row targets(const Tables &tables, const Position &position, u32 dice) {
+  Row empty = position.empty[lane()];
+  if (int(dice >> 27) < tables.roaming || !anywhere(empty)) return tables.usable[lane()];
+  if (tables.central_hole && (dice >> 26) & 1 && anywhere(position.strays[lane()]))
+    return position.strays[lane()];
+  return empty;
+}
+
+// Pieces that stay in hand grow dearer, until the search trades them for others.
+DEVICE void grow_worry(const Tables &tables, Search &search) {
+  int missing = 0;
+  for (int colour = 0; colour < tables.colours; colour++) {
+    bool held = in_hand(search.state.accepted, colour);
+    i32 &worry = search.state.worry[colour][lane()];
+    worry = ((worry * 31) >> 5) + (held ? tables.frustration : 0);
+    missing += held ? tables.cost[lane()] + worry : 0;
+  }
+  __syncwarp();
+  missing = total(missing);
+  search.progress.energy += missing - search.progress.missing;
+  search.progress.missing = missing;
+}
+
+// Tries one change. True if it leaves a perfect game.
+DEVICE bool step(const Tables &tables, Control &control, Search &search) {
+  Position &trial = search.work.position;
+  Progress &progress = search.progress;
+  bool first = progress.steps == 0;
+  u32 dice = roll(progress.stream, 2 * progress.steps);
+  u32 salt = roll(progress.stream, 2 * progress.steps + 1);
+  int affordable = UNLIMITED, limit = UNLIMITED;
+  if (first) {
+    freeze(tables, search);
+  } else {
+    if (!(progress.steps & 15)) grow_worry(tables, search);
+    if (!ruin(tables, search, targets(tables, search.state.accepted, dice), dice)) return false;
+    // Drawing the threshold first lets a step that is already lost stop early.
+    int threshold = tables.thresholds[salt % THRESHOLDS];
+    limit = progress.energy + threshold;
+    affordable = progress.missing + progress.flaw_cost + threshold + tables.slack;
+  }
+  const Taste &taste = first ? tables.first_taste : tables.taste;
+  int missing = refill_hand(tables, search, taste, salt, affordable);
+  if (missing > affordable) return false;
+  u32 changed = first ? 15 : 0;  // a bit for each colour
+  for (int colour = 0; colour < tables.colours; colour++)
+    changed |= u32(ballot(moved(search, colour)) != 0) << colour;
+  if (!changed) return false;
+  int energy = missing + gap_energy(tables, trial);
+  if (missing && energy > limit) return false;
+
+  int loose = 0, bearable = larger(limit - energy, 0) / LOOSE_COST;
+  u32 loose_bytes = 0;
+  for (int colour = 0; colour < tables.colours; colour++) {
+    int groups = (changed >> colour) & 1 ? loose_groups(tables, trial, colour, bearable - loose + 1)
+                                         : (progress.loose_bytes >> (8 * colour)) & 255;
+    loose += groups, loose_bytes |= groups << (8 * colour);
+    if (loose > bearable) return false;
+  }
+  int strays = find_strays(tables, trial);
+  int flaw_cost = LOOSE_COST * loose + tables.stray_cost * strays;
+  bool solved = !(missing || loose || strays);
+  if (solved || energy + flaw_cost <= limit) {
+    accept(tables, search);
+    progress.missing = missing, progress.flaw_cost = flaw_cost;
+    progress.energy = energy + flaw_cost, progress.loose_bytes = loose_bytes;
+    note_merit(tables, control, search, 16 * loose + strays);
+  }
+  return solved;
+}
+
+KERNEL refill(BUFFERS) {
+  __shared__ Work works[WARPS_PER_BLOCK];
+  if (slot_number() >= slots) return;
+  const Tables &tables = *all_tables;
+  Search search(states[slot_number()], works[warp_in_block()]);
+  u32 spent = 0;
+  for (u32 left = control->allowance; left; left--) {
+    int outcome;
+    if (search.progress.active) {
+      outcome = note_step(tables, search.progress, traces, step(tables, *control, search));
+      spent++;
+    } else if (!claim(tables, *control, search, queue)) {
+      break;
+    } else {
+      outcome = place_leads(tables, search, leads) ? RUNNING : DRY;
+    }
+    if (outcome != RUNNING) report(tables, *control, search, leads, results, games, outcome);
+  }
+  search.suspend(*control, spent);
+}

@@ -1,0 +1,160 @@
+// What every strategy does with a restart: claim it, open it, note its steps, and report it.
+#pragma once
+#include "hand.cuh"
+#include "moves.cuh"
+
+// Every kernel takes the same buffers.
+#define BUFFERS                                                                             \
+  const Tables *__restrict__ all_tables, const u8 *__restrict__ leads, Control *control,    \
+      State *states, const u64 *__restrict__ queue, Result *results, u16 *games, u8 *traces, \
+      u32 slots
+// Six blocks of four warps fill half of the largest multiprocessor's slots or more, but for the
+// data-centre parts, which take eight.
+#define KERNEL extern "C" __global__ __launch_bounds__(WARPS_PER_BLOCK * LANES, BLOCKS) void
+
+#if __CUDA_ARCH__ == 750
+constexpr int BLOCKS = 4;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
+constexpr int BLOCKS = 8;
+#else
+constexpr int BLOCKS = 6;
+#endif
+
+// Places in a restart's random stream. Those of its steps count up from 0.
+constexpr int ORDER_ROLL = -1, LEAD_ROLLS = -32;
+
+// A slot during a launch: its hot part in shared memory, and its scalars in every lane's registers.
+struct Search {
+  State &state;
+  Work &work;
+  Progress progress;
+
+  DEVICE Search(State &state, Work &work) : state(state), work(work), progress(state.progress) {
+    copy_work(work, state.work);
+  }
+
+  DEVICE void suspend(Control &control, u32 spent) {
+    copy_work(state.work, work);
+    if (lane() == 0) state.progress = progress, atomicAdd(&control.spent, u64(spent));
+  }
+
+  static DEVICE void copy_work(Work &target, const Work &source) {
+    __syncwarp();
+    for (int word = lane(); word < int(sizeof(Work) / sizeof(u32)); word += LANES)
+      reinterpret_cast<u32 *>(&target)[word] = reinterpret_cast<const u32 *>(&source)[word];
+    __syncwarp();
+  }
+};
+
+DEVICE void copy_position(const Tables &tables, Position &target, const Position &source) {
+  target.empty[lane()] = source.empty[lane()];
+  if (tables.central_hole) target.strays[lane()] = source.strays[lane()];
+  for (int colour = 0; colour < tables.colours; colour++) {
+    target.own[colour][lane()] = source.own[colour][lane()];
+    target.moves[colour][lane()] = source.moves[colour][lane()];
+  }
+}
+
+// Takes the next restart from the queue and sets up its opening, if one is left.
+DEVICE bool claim(const Tables &tables, Control &control, Search &search, const u64 *queue) {
+  u32 ticket = take_ticket(control.claimed);
+  if (ticket >= control.queued) return false;
+  u64 number = queue[ticket], trace = number - tables.first_traced;
+  Progress &progress = search.progress;
+  progress.active = 1, progress.steps = 0, progress.stream = stream_of(tables.seed, number);
+  progress.trace = trace < tables.traced ? int(trace) : UNTRACED;
+  u64 doublings = number / tables.leads / tables.attempts_per_doubling;
+  progress.budget = tables.budget << (doublings < MAX_DOUBLINGS ? doublings : MAX_DOUBLINGS);
+  if (lane() == 0) search.state.number = number, search.state.lead = number % tables.leads;
+  copy_position(tables, search.work.position, tables.opening);
+  __syncwarp();
+  return true;
+}
+
+DEVICE u32 order_salt(const Search &search) { return roll(search.progress.stream, ORDER_ROLL); }
+
+DEVICE int lead_slot(const Search &search, const u8 *leads, int colour, int index) {
+  if (index >= MAX_LEAD) return NO_PIECE;
+  return leads[(search.state.lead * COLOURS + colour) * MAX_LEAD + index];
+}
+
+// Puts down the pieces that must come first, for good. False if one of them finds no place.
+DEVICE bool place_leads(const Tables &tables, Search &search, const u8 *leads) {
+  Work &work = search.work;
+  search.progress.deepest = pieces_down(tables, work.position);
+  for (int colour = 0; colour < tables.colours; colour++) {
+    Row anchors = tables.starts[colour][lane()], led = 0;
+#pragma unroll 1
+    for (int index = 0; index < MAX_LEAD; index++) {
+      int slot = lead_slot(search, leads, colour, index), piece = colour * LANES + slot;
+      if (slot == NO_PIECE) break;
+      if (move_made(work.position, piece) == HELD) {
+        Reach room = {reach(tables, work.position, colour).open, anchors};
+        u32 salt = roll(search.progress.stream, LEAD_ROLLS + colour * MAX_LEAD + index);
+        Keys keys = best_two(tables, work, piece, room, tables.lead_taste, salt, ANY_KEY, HELD);
+        int key = greatest(keys.best);
+        if (!key) return false;
+        put(tables, work.position, piece, move_of(tables, piece, key));
+      }
+      led |= body(tables, move_made(work.position, piece));
+      anchors = neighbours(led).around;
+    }
+  }
+  search.progress.deepest = search.progress.pieces = pieces_down(tables, work.position);
+  return true;
+}
+
+// Keeps the trial if it is the best position that this slot has seen.
+DEVICE void note_merit(const Tables &tables, Control &control, Search &search, int flaws) {
+  int merit = 2048 + 4 * search.progress.pieces - flaws;
+  if (merit <= search.progress.record) return;
+  search.progress.record = merit;
+  if (lane() == 0) atomicMax(&control.record, u32(merit) << SLOT_BITS | slot_number());
+  for (int colour = 0; colour < tables.colours; colour++)
+    search.state.record_moves[colour][lane()] = search.work.position.moves[colour][lane()];
+}
+
+// Counts a step, and returns the restart's outcome so far.
+DEVICE int note_step(const Tables &tables, Progress &progress, u8 *traces, bool solved) {
+  if (lane() == 0 && progress.trace != UNTRACED && progress.steps < tables.trace_steps)
+    traces[progress.trace * tables.trace_steps + progress.steps] = progress.pieces;
+  progress.steps++;
+  progress.deepest = larger(progress.deepest, progress.pieces);
+  return solved ? SOLVED : progress.steps >= progress.budget ? SPENT : RUNNING;
+}
+
+// Numbers the moves and puts them in a legal order: the lead, then by rank where attached.
+DEVICE void write_game(const Tables &tables, Search &search, const u8 *leads, u16 *game) {
+  Work &work = search.work;
+  for (int colour = 0; colour < tables.colours; colour++) {
+    bool boxed = lane() >= MAX_SIDE || work.position.moves[colour][lane()] == BOXED;
+    work.keys[colour][lane()] = boxed ? 0 : piece_keys(tables, tables.rank, colour, order_salt(search));
+    Row anchors = tables.starts[colour][lane()], played = 0;
+    for (int index = 0, key = ANY_KEY; (key = next_key(work, colour, colour + 1, key));) {
+      int slot = lead_slot(search, leads, colour, index);
+      slot = slot == NO_PIECE ? piece_of(key) % LANES : slot;
+      int move = move_made(work.position, colour * LANES + slot);
+      if (!anywhere(body(tables, move) & anchors)) continue;
+      if (int symmetry = lane(); symmetry < tables.images) {
+        Place place = unpack(image(tables, move, symmetry));
+        int number = tables.row_numbers[place.shape][place.row] + (place.column >> TRIANGLES);
+        game[tables.turns[symmetry][colour][index]] = number;
+      }
+      if (lane() == slot) work.keys[colour][slot] = 0;
+      played |= body(tables, move);
+      anchors = neighbours(played).around, index++, key = ANY_KEY;
+    }
+  }
+}
+
+DEVICE void report(const Tables &tables, Control &control, Search &search, const u8 *leads,
+                   Result *results, u16 *games, int outcome) {
+  u32 game = outcome == SOLVED ? take_ticket(control.games) : 0;
+  if (lane() == 0) {
+    Result &result = results[atomicAdd(&control.results, 1u)];
+    result.number = search.state.number, result.steps = search.progress.steps;
+    result.deepest = search.progress.deepest, result.outcome = outcome, result.game = game;
+  }
+  if (outcome == SOLVED) write_game(tables, search, leads, games + u64(game) * tables.game_moves);
+  search.progress.active = 0;
+}

@@ -1,0 +1,78 @@
+// A chain through perfect games only, from a given one. A restart yields the game where it ends.
+#include "flaws.cuh"
+#include "ruin.cuh"
+
+// How much of the board matches its own quarter turn, as an energy.
+DEVICE int likeness(const Tables &tables, const Position &position) {
+  if (!tables.minimise) return 0;
+  Row turned_empty = tables.usable[lane()], matches = 0;
+  u32 openers = 0;
+  for (int colour = 0; colour < tables.colours; colour++) {
+    Row turned = 0;
+#pragma unroll 1
+    for (int slot = 0; slot < MAX_SIDE; slot++) {
+      int move = move_made(position, colour * LANES + slot);
+      if (move >= BOXED) continue;
+      turned |= body(tables, image(tables, move, 1));
+      openers |= u32(anywhere(body(tables, move) & tables.starts[colour][lane()])) << slot;
+    }
+    matches |= turned & position.own[tables.next_colour[colour]][lane()];
+    turned_empty &= ~turned;
+  }
+  matches |= turned_empty & position.empty[lane()];
+  return MATCH_COST * total(popcount(matches)) - OPENER_GAIN * popcount(openers);
+}
+
+DEVICE void begin(const Tables &tables, Search &search) {
+  freeze(tables, search);
+  for (int colour = 0; colour < tables.colours; colour++)
+    if (lane() < MAX_SIDE)
+      search.state.accepted.moves[colour][lane()] = HELD;  // so that every piece gets its owner
+  accept(tables, search);
+  search.progress.deepest = search.progress.pieces;
+  search.progress.energy = likeness(tables, search.work.position);
+}
+
+DEVICE void step(const Tables &tables, Search &search) {
+  Position &trial = search.work.position;
+  Progress &progress = search.progress;
+  u32 dice = roll(progress.stream, 2 * progress.steps);
+  u32 salt = roll(progress.stream, 2 * progress.steps + 1);
+  if (!ruin(tables, search, tables.usable[lane()], dice)) return;
+  if (refill_hand(tables, search, tables.taste, salt, 0)) return;
+  bool changed = false;
+  for (int colour = 0; colour < tables.colours; colour++)
+    if (ballot(moved(search, colour))) {
+      changed = true;
+      if (loose_groups(tables, trial, colour, 1)) return;
+    }
+  if (!changed || find_strays(tables, trial)) return;
+  int energy = likeness(tables, trial);
+  if (energy <= progress.energy + tables.thresholds[salt % THRESHOLDS]) {
+    accept(tables, search);
+    progress.energy = energy;
+  }
+}
+
+KERNEL walk(BUFFERS) {
+  __shared__ Work works[WARPS_PER_BLOCK];
+  if (slot_number() >= slots) return;
+  const Tables &tables = *all_tables;
+  Search search(states[slot_number()], works[warp_in_block()]);
+  u32 spent = 0;
+  for (u32 left = control->allowance; left; left--) {
+    if (search.progress.active) {
+      step(tables, search);
+      spent++;
+      if (note_step(tables, search.progress, traces, false) != RUNNING) {
+        copy_position(tables, search.work.position, search.state.accepted);
+        report(tables, *control, search, leads, results, games, SOLVED);
+      }
+    } else if (claim(tables, *control, search, queue)) {
+      begin(tables, search);
+    } else {
+      break;
+    }
+  }
+  search.suspend(*control, spent);
+}
