@@ -127,7 +127,7 @@ class Annealer:
         return self._queue.read(len(chains))
 
     def _end_round(self) -> NDArray[np.void]:
-        """Resamples, and returns the restarts that have ended, each with its game as first board."""
+        """Resamples, and returns the restarts that have ended, with their games as first boards."""
         flying, stages = self._flying, self._course.stages[self._flying["stage"]]
         restarts, population, colours, _ = flying["boards"].shape
         chains, self._chains = self._chains.reshape(restarts, population), self._chains[:0]

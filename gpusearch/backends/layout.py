@@ -49,6 +49,14 @@ MATCH_COST = 100  # in a walk, for each square that matches the quarter turn
 OPENER_GAIN = 2000  # and for each different opener: the last trace of a pinwheel
 LOOSE_COST = 5000  # so high that a colour almost never falls apart
 
+# Counting. A placement with a fine weighs 2 ** (FULL_WEIGHT_BITS - fine / FINES_PER_BIT).
+FINES_PER_BIT = 16
+MAX_FINE = 1023
+FULL_WEIGHT_BITS = 38
+NEEDS = 3  # groups that a new piece is aimed at; any further ones are checked afterwards
+MOVES_PER_TRY = 4
+NO_COLOUR = -1
+
 CONSTANTS = {name: value for name, value in globals().items() if name.isupper()}
 
 
@@ -65,6 +73,11 @@ class Layout(NamedTuple):
     State: np.dtype[np.void]
     Control: np.dtype[np.void]
     Result: np.dtype[np.void]
+    Halo: np.dtype[np.void]
+    Guide: np.dtype[np.void]
+    Stage: np.dtype[np.void]
+    Bench: np.dtype[np.void]
+    Chain: np.dtype[np.void]
 
 
 def _record(**fields: Any) -> np.dtype[np.void]:
@@ -167,7 +180,37 @@ def layout(lattice: str) -> Layout:
         **dict.fromkeys(("allowance", "queued", "claimed", "results", "games", "record"), "u4"),
     )
     result = _record(number="u8", steps="u8", game="u4", deepest="u1", outcome="u1")
-    return Layout(shape, taste, position, tables, work, level, progress, state, control, result)
+
+    # Counting. A halo holds the squares that touch at least one, two or three cells of a shape.
+    layers = ("edges", "double_edges", "triple_edges", "corners", "double_corners")
+    halo = _record(**dict.fromkeys(layers, ("u4", window_words)))
+    guide = _record(
+        weights=("u8", MAX_FINE + 1),
+        halos=(halo, MAX_SHAPES),
+        **dict.fromkeys(("movable", "openers"), ("u4", COLOURS)),  # sets of slots, as is the next
+        singles="u4",  # of which one must be able to come last
+    )
+    stage = _record(
+        piece_fines=("i4", LANES),
+        **dict.fromkeys(("gap_fine", "link_rebate", "stray_fine", "colour", "tries", "last"), "i4"),
+    )
+    bench = _record(
+        position=position,
+        open=board,
+        found=board,
+        needs=(row, (NEEDS, LANES)),
+        links=("u4", (COLOURS, LANES)),  # for each piece, the slots that it meets at a corner
+        **dict.fromkeys(("down", "roots"), ("u4", COLOURS)),  # slots on the board, and that open
+    )
+    chain = _record(
+        moves=by_piece,
+        number="u8",
+        weight="u8",
+        **dict.fromkeys(("index", "stage", "fine"), "i4"),
+        luck="u4",
+    )
+    search = shape, taste, position, tables, work, level, progress, state, control, result
+    return Layout(*search, halo, guide, stage, bench, chain)
 
 
 def cuda_header(lattice: str) -> str:

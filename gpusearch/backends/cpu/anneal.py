@@ -87,7 +87,7 @@ def stir(tables: Any, guide: Any, stage: Any, bench: Any, dice: Any, strays: int
 def try_growing(
     tables: Any, guide: Any, stage: Any, bench: Any, chain: Any, dice: Any, strays: int
 ) -> bool:
-    """Add a try's weight to the chain's. True if its outcome is now the one that the chain holds."""
+    """Add a try's weight to the chain's. True if the chain now holds its outcome."""
     weight, piece, grown = weight_of(guide, 0), 0, False
     if stage.colour != NO_COLOUR:
         weight, piece, move = draw(tables, guide, stage, bench, stage.colour, dice)

@@ -1,0 +1,119 @@
+// One stage of a count, for each of a list of boards.
+//
+// A chain of heat-bath moves stirs the board and keeps the stage's distribution. Every few moves it
+// tries adding a piece. It reports the tries' total weight, and one outcome drawn by weight.
+#include "bath.cuh"
+#include "flaws.cuh"
+#include "restart.cuh"
+
+// The items of a step's dice. Those of `draw` count up from 0.
+constexpr int COLOUR = -1, SLOT = -2, VERDICT = -3;
+
+DEVICE void add(const Tables &tables, const Guide &guide, Bench &bench, int piece, int move) {
+  put(tables, bench.position, piece, move);
+  link(tables, guide, bench, piece / LANES, piece % LANES);
+}
+
+DEVICE void take(const Tables &tables, Bench &bench, int piece) {
+  lift(tables, bench.position, piece);
+}
+
+// Puts the chain's board on the bench. Returns how much more the stage `after` fines it.
+DEVICE int lay_out(const Tables &tables, const Guide &guide, const Stage &stage, const Stage &after,
+                   Bench &bench, const Chain &chain) {
+  copy_position(tables, bench.position, tables.opening);
+  int dearer = 0;
+  for (int colour = 0; colour < tables.colours; colour++) {
+    bench.links[colour][lane()] = 0;
+    for (u32 given = slots_down(bench, colour); given; given &= given - 1)
+      link(tables, guide, bench, colour, lowest_bit(given));
+    int mine = chain.moves[colour][lane()];
+    for (u32 slots = guide.movable[colour] & ballot(mine < BOXED); slots; slots &= slots - 1) {
+      int slot = lowest_bit(slots), move = __shfl_sync(WARP, mine, slot);
+      __syncwarp();
+      dearer += fine_of(guide, after, bench.position, colour, slot, move);
+      dearer -= fine_of(guide, stage, bench.position, colour, slot, move);
+      __syncwarp();
+      add(tables, guide, bench, colour * LANES + slot, move);
+    }
+  }
+  return dearer;
+}
+
+// Trades a random piece for any that its colour holds. Returns the strays afterwards.
+DEVICE int stir(const Tables &tables, const Guide &guide, const Stage &stage, Bench &bench, u64 dice,
+                int strays) {
+  int colour = below(dice, COLOUR, tables.colours);
+  u32 added = slots_down(bench, colour) & guide.movable[colour];
+  if (!added) return strays;
+  int old_piece = colour * LANES + any_slot(added, dice, SLOT);
+  int old_move = move_made(bench.position, old_piece);
+  take(tables, bench, old_piece);
+  Drawn drawn = draw(tables, guide, stage, bench, colour, dice);
+  if (drawn.piece == old_piece && drawn.move == old_move) {  // the links still hold
+    put(tables, bench.position, old_piece, old_move);
+    return strays;
+  }
+  add(tables, guide, bench, drawn.piece, drawn.move);
+  if (is_sound(guide, bench, colour)) {
+    int now = find_strays(tables, bench.position);
+    u64 bar = weight_of(guide, stage.stray_fine * (now - strays));
+    if (now <= strays || below(dice, VERDICT, weight_of(guide, 0)) < bar) return now;
+  }
+  take(tables, bench, drawn.piece);
+  add(tables, guide, bench, old_piece, old_move);
+  return strays;
+}
+
+// Adds a try's weight to the chain's. True if the chain now holds its outcome.
+DEVICE bool try_growing(const Tables &tables, const Guide &guide, const Stage &stage, Bench &bench,
+                        Chain &chain, u64 &chain_weight, u64 dice, int strays) {
+  u64 weight = stage.last && strays ? 0 : weight_of(guide, 0);
+  Drawn drawn = {0, 0, 0};
+  if (stage.colour != NO_COLOUR) {
+    drawn = draw(tables, guide, stage, bench, stage.colour, dice);
+    if (!drawn.total) return false;
+    add(tables, guide, bench, drawn.piece, drawn.move);
+    // Each board is reached once for each piece that could have come last.
+    bool sound = is_sound(guide, bench, stage.colour);
+    weight = sound ? drawn.total / removable(guide, bench, stage.colour) : 0;
+  }
+  chain_weight += weight;
+  bool kept = weight && below(dice, VERDICT, chain_weight) < weight;
+  if (kept && lane() < MAX_SIDE)
+    for (int colour = 0; colour < tables.colours; colour++)
+      chain.moves[colour][lane()] = bench.position.moves[colour][lane()];
+  if (drawn.total) take(tables, bench, drawn.piece);
+  return kept;
+}
+
+DEVICE void serve(const Tables &tables, const Guide &guide, const Stage &stage, const Stage &after,
+                  Bench &bench, Chain &chain) {
+  u64 stream = stream_of(stream_of(tables.seed, chain.number), u64(chain.stage) << 32 | chain.index);
+  if (lane() == 0) chain.weight = chain.fine = 0, chain.luck = roll(stream, -1);
+  lay_out(tables, guide, stage, after, bench, chain);
+  for (int colour = 0; colour < tables.colours; colour++)
+    if (!is_sound(guide, bench, colour)) return;
+  int strays = find_strays(tables, bench.position), strays_before = strays;
+  u64 weight = 0;
+  for (int step = 0; step < stage.tries * (MOVES_PER_TRY + 1); step++)
+    if (step % (MOVES_PER_TRY + 1) < MOVES_PER_TRY)
+      strays = stir(tables, guide, stage, bench, stream + step, strays);
+    else if (try_growing(tables, guide, stage, bench, chain, weight, stream + step, strays))
+      strays_before = strays;
+  int fine = lay_out(tables, guide, stage, after, bench, chain);
+  fine += after.stray_fine * find_strays(tables, bench.position) - stage.stray_fine * strays_before;
+  if (lane() == 0) chain.weight = weight, chain.fine = fine;
+}
+
+// A warp's bench is in shared memory; the buffer of that name serves the CPU.
+KERNEL anneal(const Tables *__restrict__ tables, const Guide *__restrict__ guide,
+              const Stage *__restrict__ stages, Control *control, Bench *, Chain *chains, u32 slots) {
+  __shared__ Bench benches[WARPS_PER_BLOCK];
+  if (slot_number() >= slots) return;
+  for (u32 index; (index = take_ticket(control->claimed)) < control->queued;) {
+    Chain &chain = chains[index];
+    const Stage *stage = stages + chain.stage;
+    serve(*tables, *guide, stage[0], stage[1], benches[warp_in_block()], chain);
+  }
+}
