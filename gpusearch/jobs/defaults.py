@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gpusearch.errors import InputError
+from gpusearch.jobs.defaults_3d import settled_3d
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import corners, ruleset
@@ -20,6 +21,8 @@ def settled(settings: Settings, problem: Problem, kind: str = "search") -> Setti
 
     Raises InputError for a knob that the strategy does not read.
     """
+    if problem.rules.is_3d:
+        return settled_3d(settings, problem.rules, kind)
     chosen = settings.chosen()
     if chosen.get("strategy", "auto") == "auto":
         chosen["strategy"] = _strategy(chosen, problem, kind)

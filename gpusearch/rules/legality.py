@@ -8,6 +8,7 @@ from itertools import zip_longest
 import numpy as np
 
 from gpusearch.rules.board import Square
+from gpusearch.rules.cubes import stacking
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import COLOUR_NAMES
@@ -18,7 +19,7 @@ CURABLE_RULES = ("start", "corner")
 
 @dataclass(frozen=True)
 class Fault:
-    rule: str  # shape, repeat, overlap, edge, start, corner or turn
+    rule: str  # shape, repeat, overlap, edge, start, corner, turn, or in 3D gap or face
     move: Move
     squares: tuple[Square, ...]  # those to point at
     message: str
@@ -27,6 +28,8 @@ class Fault:
 def legal_moves(position: Position, colour: int) -> list[Move]:
     """Every move open to a colour. Two copies of a piece give one move."""
     rules = position.rules
+    if rules.is_3d:
+        return stacking.legal_moves(position, colour)
     table, own = rules.placements, position.covered(colour)
     closed = position.covered() | _around(own, rules.board.beside)
     anchors = _around(own, rules.board.diagonal) if own else set(rules.starts[colour])
@@ -59,6 +62,12 @@ def faults(position: Position, turns: bool = True) -> Iterator[Fault]:
     owner: dict[Square, int] = {}
     for index, move in enumerate(position.moves):
         yield from _piece_faults(position, move, held[move.colour])
+        if rules.is_3d:
+            breaches = stacking.breaches(rules, move, owner)
+            yield from (_fault(position, rule, move, why) for rule, why in breaches)
+            yield from _turn_faults(position, index) if turns else ()
+            owner.update(dict.fromkeys(move.squares, move.colour))
+            continue
         yield from _contact_faults(position, move, owner)
         if index >= position.setup:
             own = {square for square, colour in owner.items() if colour == move.colour}
@@ -81,7 +90,7 @@ def is_perfect(position: Position) -> bool:
 
 def in_turn_order(position: Position) -> Position:
     """A legal position as moves round the table, with single squares as late as can be."""
-    if not position.setup:
+    if not position.setup or position.rules.is_3d:
         return position
     chains = [
         _chain(position, [move for move in position.moves if move.colour == colour])
@@ -124,7 +133,7 @@ def _fault(position: Position, rule: str, move: Move, why: str, at: Iterable[Squ
 def _piece_faults(position: Position, move: Move, held: Counter[str]) -> Iterator[Fault]:
     name = position.piece(move)
     if name is None:
-        joined = len(position.rules.board.regions(move.squares)) == 1
+        joined = not position.rules.is_3d and len(position.rules.board.regions(move.squares)) == 1
         hint = ", or is pieces of one colour that share an edge" if joined else ""
         yield _fault(position, "shape", move, f"is not a piece{hint}")
     elif name not in position.rules.hand:

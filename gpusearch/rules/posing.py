@@ -8,6 +8,7 @@ import numpy as np
 
 from gpusearch.errors import InputError
 from gpusearch.rules.board import Square
+from gpusearch.rules.cubes.posing import pose_3d
 from gpusearch.rules.legality import CURABLE_RULES, faults
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.placements import orientations
@@ -34,6 +35,9 @@ def pose(
     `hole` is "disc", "central" or squares. `pieces` makes a puzzle: only they are added to `start`.
     With no `family`, it is C1 after a start position, and otherwise the first that is allowed.
     """
+    if rules.is_3d:
+        asked = {"opener": opener, "hole": hole, "start": start, "pieces": pieces}
+        return pose_3d(rules, family, monomino_last=monomino_last, **asked)
     plain = Problem(rules, "C1", (rules.hand,) * rules.colours, _openers(rules, opener))
     plain = replace(plain, monomino_last=monomino_last)
     if start is not None:

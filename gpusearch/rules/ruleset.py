@@ -1,14 +1,16 @@
 """What is on the table before the first move: a board, colours, their pieces and start squares."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from gpusearch.errors import InputError
 from gpusearch.rules.board import Board, Square, parse_board
+from gpusearch.rules.cubes.pieces import cube_placements
+from gpusearch.rules.cubes.structure import Structure, find_structure
 from gpusearch.rules.placements import Placements, placements
-from gpusearch.rules.variants import Variant, find_variant
+from gpusearch.rules.variants import BLOKUS_3D, Variant, find_variant
 
 COLOUR_NAMES = ("blue", "yellow", "red", "green")
 COLOUR_LETTERS = "BYRG"
@@ -34,7 +36,21 @@ class Ruleset:
     @property
     def placements(self) -> Placements:
         """Those of all the variant's pieces, so that a number means the same in a smaller set."""
+        if isinstance(self.board, Structure):
+            return cube_placements(self.board)
         return placements(self.board, self.variant.pieces)
+
+    @property
+    def is_3d(self) -> bool:
+        return isinstance(self.board, Structure)
+
+    def check_flat(self, feature: str) -> None:
+        """Raises InputError for Blokus 3D, which `feature` cannot serve."""
+        if self.is_3d:
+            raise InputError(
+                f"{feature} cannot serve the 3d variant. For that, use run, inspect, merge, verify,"
+                " show, score, moves, and export as text, svg or png."
+            )
 
     @cached_property
     def sizes(self) -> dict[str, int]:
@@ -70,7 +86,7 @@ class Ruleset:
     def to_json(self) -> dict[str, Any]:
         return {
             "variant": self.variant.name,
-            "board": [self.board.width, self.board.height],
+            "board": list(astuple(self.board)),
             "hand": list(self.hand),
             "starts": [list(squares) for squares in self.starts],
         }
@@ -88,18 +104,26 @@ def ruleset(
     colours: int | None = None,
     max_size: int | None = None,
     without: str | Iterable[str] | None = None,
+    structure: str | Structure | None = None,
 ) -> Ruleset:
     """The rules that these options name. Raises InputError if they name none."""
-    game = find_variant(variant or "classic")
+    game = find_variant(variant or ("classic" if structure is None else BLOKUS_3D.name))
+    if (board if game == BLOKUS_3D else structure) is not None:
+        raise InputError("--structure shapes the 3d variant, and --board the classic one.")
     table = game.board if board is None else parse_board(board)
     if table != game.board and game.starts:
         raise InputError(
             f"The start squares of {game.name} belong to its {game.board} board. Use the classic "
             "variant on other boards."
         )
+    if colours is None and structure is not None:  # as many as it holds, but at least two
+        room = len(find_structure(structure, game.colours).squares)
+        colours = min(max(room // sum(piece.size for piece in game.pieces), 2), game.colours)
     colours = game.colours if colours is None else colours
     if colours not in range(1, game.colours + 1):
         raise InputError(f"The {game.name} variant has 1 to {game.colours} colours, not {colours}.")
+    if game == BLOKUS_3D:
+        table = find_structure("tower" if structure is None else structure, colours)
     rules = Ruleset(game, table, (), _starts(game, table, colours))
     dropped = rules.piece_names(without or ())
     kept = [
@@ -118,6 +142,8 @@ def corners(board: Board) -> tuple[Square, ...]:
 
 
 def _starts(variant: Variant, board: Board, colours: int) -> tuple[tuple[Square, ...], ...]:
+    if isinstance(board, Structure):
+        return (board.floor,) * colours
     squares = tuple(map(board.square, variant.starts))
     if variant.shared_starts:
         return (squares,) * colours

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gpusearch.rules.cubes import stacking
 from gpusearch.rules.legality import in_turn_order
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.position import Position
@@ -20,6 +21,8 @@ def score(position: Position, colour: int) -> Score:
     """One colour's score in a legal position."""
     rules = position.rules
     squares = len(position.covered(colour))
+    if rules.is_3d:
+        return Score(stacking.points(position, colour), squares, True)
     in_hand = sum(rules.sizes[name] for name in position.unplaced(colour))
     if in_hand or not rules.variant.bonus:
         return Score(-in_hand, squares, True)

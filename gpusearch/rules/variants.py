@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from gpusearch.errors import InputError
 from gpusearch.rules.board import Board, Hexagon
+from gpusearch.rules.cubes.pieces import POLYCUBES
+from gpusearch.rules.cubes.structure import find_structure
 from gpusearch.rules.pieces import POLYIAMONDS, POLYOMINOES, Piece
 
 
@@ -58,11 +60,23 @@ VARIANTS = {
     )
 }
 
+# It stands apart from the flat games above, which every command serves.
+BLOKUS_3D = Variant(
+    "3d",
+    find_structure("tower", 4),
+    4,
+    POLYCUBES,
+    shared_starts=True,
+    bonus=False,
+    aliases=("rumis", "blokus3d"),
+)
+
 
 def find_variant(name: str) -> Variant:
     """The variant with this name or alias, in any letter case. Raises InputError if none has it."""
     plain = "".join(filter(str.isalnum, name.lower()))
-    for variant in VARIANTS.values():
+    for variant in (*VARIANTS.values(), BLOKUS_3D):
         if plain in (variant.name, *variant.aliases):
             return variant
-    raise InputError(f"There is no variant {name[:40]!r}. Choose from {', '.join(VARIANTS)}.")
+    known = ", ".join([*VARIANTS, BLOKUS_3D.name])
+    raise InputError(f"There is no variant {name[:40]!r}. Choose from {known}.")

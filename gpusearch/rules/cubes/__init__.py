@@ -1,0 +1,1 @@
+"""Blokus 3D, first sold as Rumis: polycubes stacked inside a structure."""

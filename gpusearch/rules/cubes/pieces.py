@@ -1,0 +1,88 @@
+"""The eleven polycubes, and every way to put one inside a structure.
+
+The order of placements is part of the run file format: by piece, then orientation, then cube.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from gpusearch.rules.board import Square
+from gpusearch.rules.cubes.structure import Cube, Structure
+from gpusearch.rules.pieces import POLYOMINOES, Piece
+from gpusearch.rules.placements import Placements
+
+
+@dataclass(frozen=True)
+class Polycube(Piece):
+    """Its picture is from above, with a 2 where two cubes stand on each other."""
+
+    @property
+    def cubes(self) -> list[Cube]:
+        return [(z, y, x) for y, x, mark in self.marks for z in range(1 + (mark == "2"))]
+
+    @property
+    def size(self) -> int:
+        return len(self.cubes)
+
+
+POLYCUBES = (
+    *(Polycube(flat.name, flat.picture) for flat in POLYOMINOES if 2 <= flat.size <= 4),
+    Polycube("TRI", "2#/#."),  # the tripod
+    Polycube("LS", "#2/#."),  # the left and right screws
+    Polycube("RS", "##/2."),
+)
+
+
+def orientations(piece: Polycube) -> list[tuple[Cube, ...]]:
+    """Each different way to turn a piece. No turn makes a screw into its mirror image."""
+    forms = [_at_origin(piece.cubes)]
+    for form in forms:
+        for turned in ([(z, x, -y) for z, y, x in form], [(y, -z, x) for z, y, x in form]):
+            if (new := _at_origin(turned)) not in forms:
+                forms.append(new)
+    return sorted(forms)
+
+
+def _at_origin(cubes: list[Cube]) -> tuple[Cube, ...]:
+    """Moved so that the first cube is at zero."""
+    a, b, c = min(cubes)
+    return tuple(sorted((z - a, y - b, x - c) for z, y, x in cubes))
+
+
+class CubePlacements(Placements):
+    """Has `piece`, `size` and `squares`. Shapes, origins and images belong to flat boards."""
+
+    def __init__(self, board: Structure, pieces: tuple[Polycube, ...]) -> None:
+        self.board, self.pieces = board, pieces
+        found: dict[tuple[Square, ...], int] = {}
+        firsts = [board.cube(square) for square in board.squares]
+        for number, piece in enumerate(pieces):
+            for form in orientations(piece):
+                for a, b, c in firsts:
+                    cubes = [board.at(z + a, y + b, x + c) for z, y, x in form]
+                    if None not in cubes:
+                        found[tuple(cube for cube in cubes if cube is not None)] = number
+        widest = max(piece.size for piece in pieces)
+        self.piece = np.array(list(found.values()), np.intp)
+        self.size = np.array([len(cubes) for cubes in found], np.intp)
+        padded = [(cubes * widest)[:widest] for cubes in found]
+        self.squares = np.array(padded, np.intp).reshape(-1, widest)
+        # What must be filled before a piece goes here: -1 stands for the floor, or its own cube.
+        below = self.squares - board.area
+        is_own = (below[:, :, None] == self.squares[:, None, :]).any(axis=2)
+        self.supports = np.where(is_own | (below < 0), -1, below)
+        self._numbers = {cubes: number for number, cubes in enumerate(found)}
+
+    def __len__(self) -> int:
+        return len(self.piece)
+
+    def find(self, squares: Iterable[Square]) -> int | None:
+        return self._numbers.get(tuple(sorted(squares)))
+
+
+@cache
+def cube_placements(board: Structure) -> CubePlacements:
+    return CubePlacements(board, POLYCUBES)

@@ -1,0 +1,123 @@
+"""The space that a game of Blokus 3D may fill: a height limit on each square of a floor.
+
+Its cubes are "squares" to the rest of the rules, numbered layer by layer from the floor up.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from gpusearch.errors import InputError
+from gpusearch.rules.board import Board, Square
+
+Cube = tuple[int, int, int]  # layer, row, column
+MAX_SIDE = 16  # in each direction
+MAX_CUBES = 600  # so that a placement's number fits in 16 bits
+FACES: tuple[Cube, ...] = ((-1, 0, 0), (0, -1, 0), (0, 0, -1), (0, 0, 1), (0, 1, 0), (1, 0, 0))
+
+
+@dataclass(frozen=True)
+class Structure(Board):
+    """Make one with `from_heights`. `width` and `height` are those of the floor."""
+
+    plan: str  # the heights, as in "2 2/1 0"
+
+    lattice: ClassVar[str] = "cube"
+
+    @classmethod
+    def from_heights(cls, rows: Sequence[Sequence[int]]) -> "Structure":
+        """Raises InputError if there is nothing to fill, or too much."""
+        cubes = sum(map(sum, rows))
+        if not cubes:
+            raise InputError("The structure is empty. Give some square a height of 1 or more.")
+        if max(len(rows), len(rows[0]), *map(max, rows)) > MAX_SIDE or cubes > MAX_CUBES:
+            raise InputError(
+                f"A structure has at most {MAX_CUBES} cubes, and {MAX_SIDE} in any direction."
+            )
+        return cls(len(rows[0]), len(rows), "/".join(" ".join(map(str, row)) for row in rows))
+
+    def __str__(self) -> str:
+        named = (name for name in NAMES if self == find_structure(name, self.layers // 2 or 1))
+        return f"{self.width}x{self.height}x{self.layers} {next(named, 'structure')}"
+
+    @cached_property
+    def heights(self) -> tuple[int, ...]:
+        """For each square of the floor."""
+        return tuple(map(int, self.plan.replace("/", " ").split()))
+
+    @cached_property
+    def layers(self) -> int:
+        return max(self.heights)
+
+    @property
+    def area(self) -> int:
+        """The difference between a cube's number and that of the cube below it."""
+        return self.width * self.height
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.layers, self.height, self.width
+
+    @property
+    def size(self) -> int:
+        return self.layers * self.area
+
+    @cached_property
+    def floor(self) -> tuple[Square, ...]:
+        return tuple(square for square in self.squares if square < self.area)
+
+    @cached_property
+    def beside(self) -> tuple[tuple[Square, ...], ...]:
+        """For each cube, those that share a face with it."""
+        around = (
+            [self.at(z + a, y + b, x + c) for a, b, c in FACES]
+            for z, y, x in map(self.cube, range(self.size))
+        )
+        return tuple(tuple(other for other in near if other is not None) for near in around)
+
+    def has(self, row: int, column: int) -> bool:
+        """Rows run on from one layer to the next."""
+        return self.at(*divmod(row, self.height), column) is not None
+
+    def cube(self, square: Square) -> Cube:
+        layer, below = divmod(square, self.area)
+        return layer, *divmod(below, self.width)
+
+    def at(self, layer: int, row: int, column: int) -> Square | None:
+        """The cube in this place, if it is inside the structure."""
+        below = row * self.width + column
+        over_floor = 0 <= row < self.height and 0 <= column < self.width
+        return (
+            layer * self.area + below if over_floor and 0 <= layer < self.heights[below] else None
+        )
+
+    def name(self, square: Square) -> str:
+        """As in c2:1, which stands on the floor's c2."""
+        return f"{super().name(square % self.area)}:{square // self.area + 1}"
+
+    def names(self, squares: Iterable[Square]) -> str:
+        def order(square: Square) -> Cube:
+            layer, row, column = self.cube(square)
+            return layer, -row, column
+
+        return ",".join(map(self.name, sorted(squares, key=order)))
+
+
+# Only the tower's size is corroborated. docs/3d.md says where the others come from.
+_FIXED = {
+    "wall": [[2] * 8] * 3 + [[2] * 3 + [0] * 5] * 3,
+    "steps": [[height] * 4 for height in (5, 5, 5, 5, 4, 3, 2, 1)],
+    "pyramid": [[1 + min(x, y, 7 - x, 7 - y) for x in range(8)] for y in range(8)],
+}
+NAMES = ("tower", *_FIXED)
+
+
+def find_structure(name: str | Structure, colours: int) -> Structure:
+    """The tower grows with the number of colours. Raises InputError for an unknown name."""
+    if isinstance(name, Structure):
+        return name
+    plain = name.strip().lower()
+    if plain not in NAMES:
+        raise InputError(f"There is no structure {name[:40]!r}. Choose from {', '.join(NAMES)}.")
+    return Structure.from_heights(_FIXED.get(plain) or [[2 * colours] * 5] * 4)
