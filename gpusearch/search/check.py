@@ -1,6 +1,7 @@
 """The check that every game passes before it is stored. It shares no code with the search.
 
-It is the fast twin of `rules.constraints.objections`, against which it is tested.
+It is the fast twin of `rules.constraints.objections`, against which it is tested. It labels
+each square with the move that covers it, and compares that grid with shifted copies of itself.
 """
 
 from typing import NamedTuple
@@ -16,15 +17,13 @@ from gpusearch.jobs.leads import NO_PIECE
 from gpusearch.rules.constraints import objections
 from gpusearch.rules.position import Position
 from gpusearch.search.check_tables import (
-    ANCHOR,
-    BODY,
-    CORNERS,
-    EDGES,
-    FIRST_WORD,
-    PIECE,
+    COLOUR_STEP,
+    CORNER,
+    EDGE,
+    EMPTY,
+    Bytes,
     CheckTables,
     Numbers,
-    Words,
     check_tables,
 )
 
@@ -60,17 +59,17 @@ def first_fault(job: Job, numbers: NDArray[np.uint64], games: Numbers) -> BadGam
 
 def solves(job: Job, numbers: NDArray[np.uint64], games: Numbers) -> NDArray[np.bool_]:
     """For each game, whether it is a solution that the restart of that number may give."""
-    tables = check_tables(job)
-    shape = len(numbers), len(tables.turns)
-    words, verdicts = len(tables.squares), np.zeros(len(numbers), np.bool_)
+    tables, verdicts = check_tables(job), np.zeros(len(numbers), np.bool_)
+    squares = len(tables.inner)
     _check_games(
         tables,
         np.require(numbers, np.uint64, ("C", "W")),
-        np.require(games, np.uint16, ("C", "W")).reshape(shape),
-        np.zeros((len(tables.hands) + 3, words), np.uint64),
-        np.zeros_like(tables.hands),
-        np.zeros(len(tables.beside), np.uint32),
+        np.require(games, np.uint16, ("C", "W")).reshape(len(numbers), len(tables.labels)),
         verdicts,
+        np.zeros_like(tables.hands),
+        np.zeros(3 * squares, np.uint8),
+        np.zeros(squares, np.uint8),
+        np.zeros(squares, np.uint16),
     )
     return verdicts
 
@@ -91,135 +90,145 @@ def _objection(job: Job, number: int, game: Numbers) -> str:
 
 @kernel
 def _check_games(
-    tables: CheckTables,
-    numbers: Words,
+    t: CheckTables,
+    numbers: NDArray[np.uint64],
     games: Numbers,
-    sets: Words,
-    held: Numbers,
-    anchored: NDArray[np.uint32],
     verdicts: NDArray[np.bool_],
+    held: Bytes,
+    padded: Bytes,
+    contacts: Bytes,
+    queue: Numbers,
 ) -> None:
-    """`sets` has room for the squares of each colour, those of all colours, and two more sets."""
+    """The last four are scratch. The grid is the middle third of `padded`, so that it can shift."""
+    _check_each(t, numbers, games, verdicts, held, padded, contacts, queue)
+
+
+@device
+def _check_each(
+    t: CheckTables,
+    numbers: NDArray[np.uint64],
+    games: Numbers,
+    verdicts: NDArray[np.bool_],
+    held: Bytes,
+    padded: Bytes,
+    contacts: Bytes,
+    queue: Numbers,
+) -> None:
+    """Apart from the kernel, which would count references to every table for every game."""
+    grid = padded[len(contacts) : 2 * len(contacts)]
     for index in range(len(games)):
         game = games[index]
         verdicts[index] = (
-            _has_right_pieces(tables, numbers[index], game, held)
-            and _is_legal(tables, game, sets)
-            and _has_presets_and_symmetry(tables, game, anchored)
-            and _has_right_hole(tables, sets)
+            _has_right_pieces(t, numbers[index], game, held)
+            and _lies_without_overlap(t, game, grid)
+            and _touches_rightly(t, game, padded, contacts)
+            and _keeps_what_is_given(t, game, grid)
+            and _is_symmetric(t, grid)
+            and (len(t.middle) == 0 or _has_central_hole(t, grid, queue))
         )
 
 
 @device
-def _has_right_pieces(t: CheckTables, number: np.uint64, game: Numbers, held: Numbers) -> bool:
+def _has_right_pieces(t: CheckTables, number: np.uint64, game: Numbers, held: Bytes) -> bool:
     """With as many moves as pieces, a colour that plays none too often plays each."""
     for colour in range(held.shape[0]):
         for kind in range(held.shape[1]):
             held[colour, kind] = t.hands[colour, kind]
     lead = number % np.uint64(len(t.leads))
     for move in range(len(game)):
-        if game[move] >= len(t.facts):
+        if game[move] >= len(t.pieces):
             return False
-        colour, piece = t.turns[move], t.facts[game[move], PIECE]
-        if held[colour, piece] == 0 or (t.pinned[move] != NO_PIECE and t.pinned[move] != piece):
+        colour, place = t.labels[move] // COLOUR_STEP, t.labels[move] % COLOUR_STEP
+        piece = t.pieces[game[move]]
+        if held[colour, piece] == 0 or not _suits(piece, t.pinned[move]):
+            return False
+        if place <= t.leads.shape[2] and not _suits(piece, t.leads[lead, colour, place - 1]):
             return False
         held[colour, piece] -= 1
-        if t.rounds[move] < t.leads.shape[2]:
-            wanted = t.leads[lead, colour, t.rounds[move]]
-            if wanted != NO_PIECE and wanted != piece:
-                return False
     return True
 
 
 @device
-def _is_legal(t: CheckTables, game: Numbers, sets: Words) -> bool:
-    """Plays the game, and leaves the covered squares in the set after those of the colours."""
-    anyone = len(t.hands)
-    for row in range(anyone + 1):
-        for word in range(sets.shape[1]):
-            sets[row, word] = 0
-    clashes, attached = np.uint64(0), True
+def _suits(piece: int, wanted: int) -> bool:
+    return (wanted == NO_PIECE) | (wanted == piece)
+
+
+@device
+def _lies_without_overlap(t: CheckTables, game: Numbers, grid: Bytes) -> bool:
+    """Labels the grid. The right pieces cover fewer squares than they should if any overlap."""
+    for square in range(len(grid)):
+        grid[square] = EMPTY
     for move in range(len(game)):
-        colour, placement = t.turns[move], game[move]
-        first, contact = np.uint64(t.facts[placement, FIRST_WORD]), np.uint64(0)
-        for step in range(t.masks.shape[1]):
-            at = first + np.uint64(step)
-            body, own = t.masks[placement, step, BODY], sets[colour, at]
-            clashes |= body & sets[anyone, at] | t.masks[placement, step, EDGES] & own
-            if t.rounds[move]:
-                contact |= t.masks[placement, step, CORNERS] & own
-            else:
-                contact |= body & t.starts[colour, at]
-            sets[colour, at] = own | body
-            sets[anyone, at] |= body
-        attached &= bool(contact)
-    return attached and not clashes
+        placement, label = game[move], t.labels[move]
+        for cell in range(t.squares.shape[1]):
+            grid[t.squares[placement, cell]] = label
+    covered = 0
+    for square in range(len(grid)):
+        covered += grid[square] != EMPTY
+    return covered == t.needed
 
 
 @device
-def _has_presets_and_symmetry(t: CheckTables, game: Numbers, anchored: NDArray[np.uint32]) -> bool:
-    """Pieces that do not overlap have different anchors, so a move is looked up by its anchor."""
-    if len(t.presets) == 0 and len(t.image_colours) == 0:
-        return True
-    for square in range(len(anchored)):
-        anchored[square] = 0
+def _touches_rightly(t: CheckTables, game: Numbers, padded: Bytes, contacts: Bytes) -> bool:
+    """`contacts` becomes, for each square, how it touches earlier pieces of its own colour."""
+    size = len(contacts)
+    for square in range(size):
+        contacts[square] = 0
+    for step in range(len(t.steps)):
+        here, there, touches = padded[size:], padded[size + t.steps[step] :], t.touches[step]
+        for square in range(size):
+            label, other = here[square], there[square]
+            earlier = (other < label) & (other > np.uint8(label & (256 - COLOUR_STEP)))
+            contacts[square] |= np.uint8(touches[square] * earlier)
+    right = True
     for move in range(len(game)):
-        anchored[t.facts[game[move], ANCHOR]] = _label(t.turns[move], game[move])
-    found = True
-    for preset in range(len(t.presets)):
-        colour, placement = t.presets[preset, 0], t.presets[preset, 1]
-        found &= anchored[t.facts[placement, ANCHOR]] == _label(colour, placement)
-    for image in range(len(t.image_colours)):
-        for move in range(len(game)):
-            colour = t.image_colours[image, t.turns[move]]
-            placement = t.image_placements[image, game[move]]
-            found &= anchored[t.facts[placement, ANCHOR]] == _label(colour, placement)
-    return found
+        placement, label, found = game[move], t.labels[move], 0
+        marks = t.starts[label // COLOUR_STEP] if label % COLOUR_STEP == 1 else contacts
+        for cell in range(t.squares.shape[1]):
+            found |= marks[t.squares[placement, cell]]
+        right &= found == CORNER
+    return right
 
 
 @device
-def _label(colour: int, placement: int) -> int:
-    return (colour + 1) << 16 | placement
+def _keeps_what_is_given(t: CheckTables, game: Numbers, grid: Bytes) -> bool:
+    """The blocked squares, and the preset pieces."""
+    kept = True
+    for index in range(len(t.blocked)):
+        kept &= grid[t.blocked[index]] == EMPTY
+    for index in range(len(t.presets)):
+        colour, placement = t.presets[index, 0], t.presets[index, 1]
+        label = grid[t.squares[placement, 0]]
+        kept &= label // COLOUR_STEP == colour and game[t.moves[label]] == placement
+    return kept
 
 
 @device
-def _has_right_hole(t: CheckTables, sets: Words) -> bool:
-    anyone, central = len(t.hands), False
-    for word in range(sets.shape[1]):
-        if sets[anyone, word] & t.blocked[word]:
+def _is_symmetric(t: CheckTables, grid: Bytes) -> bool:
+    """Pieces of one colour share no edge, so symmetric colours mean symmetric pieces."""
+    differences = 0
+    for image in range(len(t.image_squares)):
+        for square in range(t.image_squares.shape[1]):
+            colour = (grid[t.image_squares[image, square]] + COLOUR_STEP - 1) // COLOUR_STEP
+            differences |= colour ^ t.image_colours[image, grid[square]]
+    return differences == 0
+
+
+@device
+def _has_central_hole(t: CheckTables, grid: Bytes, queue: Numbers) -> bool:
+    """Floods the grid's empty squares from one in the middle, and must reach them all."""
+    flooded, reached = 0, 0
+    for index in range(len(t.middle)):
+        if reached == 0 and grid[t.middle[index]] == EMPTY:
+            queue[0], grid[t.middle[index]], reached = t.middle[index], 1, 1
+    while flooded < reached:
+        square = queue[flooded]
+        flooded += 1
+        if not t.inner[square]:
             return False
-        central |= bool(t.middle[word])
-    return not central or _has_central_hole(t, sets)
-
-
-@device
-def _has_central_hole(t: CheckTables, sets: Words) -> bool:
-    """Floods the empty squares from one of them in the middle."""
-    words, anyone = sets.shape[1], len(t.hands)
-    dry, front, seeded = anyone + 1, anyone + 2, False
-    for word in range(words):
-        sets[dry, word] = t.squares[word] & ~sets[anyone, word]
-        if sets[dry, word] & t.rim[word]:
-            return False
-        sets[front, word] = 0 if seeded else _lowest_bit(sets[dry, word] & t.middle[word])
-        seeded |= bool(sets[front, word])
-    word = 0
-    while word < words:
-        bit = _lowest_bit(sets[front, word])
-        if not bit:
-            word += 1
-            continue
-        square = 64 * word + int(np.log2(bit) + 0.5)
-        sets[dry, word] &= ~bit
-        for other in range(words):
-            sets[front, other] = (sets[front, other] | t.beside[square, other]) & sets[dry, other]
-        word = 0
-    unreached = np.uint64(0)
-    for word in range(words):
-        unreached |= sets[dry, word]
-    return seeded and not unreached
-
-
-@device
-def _lowest_bit(word: np.uint64) -> np.uint64:
-    return word & (~word + np.uint64(1))
+        for step in range(len(t.steps)):
+            other = square + t.steps[step]
+            if t.touches[step, square] == EDGE and grid[other] == EMPTY:
+                queue[reached], grid[other] = other, 1
+                reached += 1
+    return reached > 0 and reached == t.hole

@@ -1,7 +1,4 @@
-"""What the fast check knows of a problem. All of it comes from the board's neighbour lists.
-
-A set of squares is a row of 64-bit words, square `s` being bit `s % 64` of word `s // 64`.
-"""
+"""What the fast check knows of a problem. All of it comes from the board's neighbour lists."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -14,85 +11,88 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.leads import NO_PIECE, leads
 from gpusearch.rules.board import Board, Square
 from gpusearch.rules.pieces import MONOMINO
-from gpusearch.rules.placements import Placements
 from gpusearch.rules.problem import Image, Problem, rings
 
-Words = NDArray[np.uint64]
+Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.uint16]
 
-BODY, EDGES, CORNERS = range(3)  # the squares under a placement, beside it, and diagonal to it
-PIECE, FIRST_WORD, ANCHOR = range(3)  # an anchor is a placement's lowest square
+EDGE, CORNER = 1, 2  # how two squares touch
+# A move's label is COLOUR_STEP * its colour + its place among that colour's moves, from 1.
+COLOUR_STEP = 64
+EMPTY = 0  # the label on a square that no move covers
+_LANES = 128  # loops over a multiple of this many squares run on whole vectors
 
 
 class CheckTables(NamedTuple):
-    masks: Words  # by placement, word from its FIRST_WORD on, and BODY, EDGES or CORNERS
-    facts: Numbers  # by placement, and PIECE, FIRST_WORD or ANCHOR
-    turns: Numbers  # by move: its colour
-    rounds: Numbers  # by move: how many its colour has made before
-    hands: Numbers  # by colour and piece: how many copies
-    pinned: Numbers  # by move: the piece that it must be, or NO_PIECE
-    leads: NDArray[np.uint8]  # as `jobs.leads` gives them
-    starts: Words  # by colour
-    blocked: Words
+    squares: Numbers  # by placement; a small piece repeats some
+    pieces: Bytes  # by placement
+    labels: Bytes  # by move
+    moves: Numbers  # by label
+    pinned: Bytes  # by move: the piece that it must be, or NO_PIECE
+    leads: Bytes  # as `jobs.leads` gives them
+    hands: Bytes  # by colour and piece: how many copies
+    needed: int  # the squares that a finished game covers
+    steps: NDArray[np.int64]  # each difference between the numbers of two squares that touch
+    touches: Bytes  # by step and square: EDGE, CORNER or 0
+    starts: Bytes  # by colour and square: CORNER on a start square
+    blocked: Numbers
     presets: Numbers  # a colour and a placement for each
-    image_placements: Numbers  # by symmetry and placement
-    image_colours: Numbers  # by symmetry and colour
-    squares: Words  # the whole board
-    rim: Words
-    middle: Words  # empty unless the hole must be central
-    beside: Words  # by square
+    image_squares: Numbers  # by symmetry and square
+    image_colours: Bytes  # by symmetry and label: the colour that it becomes, from 1
+    middle: Numbers  # none unless the hole must be central
+    inner: Bytes  # by square: whether it is clear of the sides
+    hole: int  # the squares that a finished game leaves empty
 
 
 @lru_cache(maxsize=4)
 def check_tables(job: Job) -> CheckTables:
     problem, rules = job.problem, job.problem.rules
     board, table, names = rules.board, rules.placements, list(rules.sizes)
-    turns = problem.turns.tolist()
-    images = _generators(problem.images)
+    turns, images = problem.turns.tolist(), _generators(problem.images)
+    labels = [COLOUR_STEP * c + turns[: move + 1].count(c) for move, c in enumerate(turns)]
+    moves, colours = np.zeros(256, np.uint16), np.zeros((len(images), 256), np.uint8)
+    moves[labels] = range(len(labels))
+    for row, image in zip(colours, images, strict=True):
+        row[labels] = [image.colours[colour] + 1 for colour in turns]
+    moved = [[image.squares.get(s, s) for s in range(board.size)] for image in images]
+    steps, touches = _touches(board)
     presets = [(move.colour, table.find(move.squares)) for move in problem.presets]
     led = job.kind in ("search", "sweep")
     return CheckTables(
-        *_placement_tables(table),
-        turns=_numbers(turns),
-        rounds=_numbers([turns[:move].count(colour) for move, colour in enumerate(turns)]),
-        hands=_numbers([[hand.count(name) for name in names] for hand in problem.hands]),
+        squares=_numbers(table.squares),
+        pieces=table.piece.astype(np.uint8),
+        labels=np.array(labels, np.uint8),
+        moves=moves,
         pinned=_pinned(problem, names),
         leads=np.ascontiguousarray(leads(job)) if led else np.zeros((1, 0, 0), np.uint8),
-        starts=_sets(board, rules.starts),
-        blocked=_sets(board, [problem.blocked])[0],
+        hands=np.array([[hand.count(name) for name in names] for hand in problem.hands], np.uint8),
+        needed=problem.needed,
+        steps=steps,
+        touches=touches,
+        starts=np.array([_marked(board, squares, CORNER) for squares in rules.starts]),
+        blocked=_numbers(sorted(problem.blocked)),
         presets=_numbers(presets).reshape(-1, 2),
-        image_placements=_numbers([table.images(i.symmetry) for i in images]).reshape(
-            -1, len(table)
-        ),
-        image_colours=_numbers([image.colours for image in images]).reshape(-1, rules.colours),
-        squares=_sets(board, [board.squares])[0],
-        rim=_sets(board, [board.rim])[0],
-        middle=_sets(board, [next(iter(rings(rules))) if problem.central_hole else ()])[0],
-        beside=_sets(board, board.beside),
+        image_squares=_numbers(moved).reshape(-1, board.size),
+        image_colours=colours,
+        middle=_numbers(next(iter(rings(rules))) if problem.central_hole else []),
+        inner=_marked(board, set(board.squares) - board.rim, 1),
+        hole=len(board.squares) - problem.needed,
     )
 
 
-@lru_cache(maxsize=4)
-def _placement_tables(table: Placements) -> tuple[Words, Numbers]:
-    """A placement and its neighbours lie within a few words, and only those are kept."""
-    board = table.board
-    itself = [(square,) for square in range(board.size)]
-    near = [_sets(board, sets) for sets in (itself, board.beside, board.diagonal)]
-    by_square = np.stack(near, axis=2)
-    touched = [np.flatnonzero(words.any(axis=1))[[0, -1]] for words in by_square]
-    lows, highs = np.array(touched).T
-    first, last = lows[table.squares.T].min(axis=0), highs[table.squares.T].max(axis=0)
-    words, span = by_square.shape[1], (last - first).max() + 1
-    first = np.minimum(first, words - span)
-    window = first[:, None] + np.arange(span)
-    masks = np.zeros((len(table), span, len(near)), np.uint64)
-    for squares in table.squares.T:
-        masks |= by_square.reshape(-1, len(near)).take(squares[:, None] * words + window, axis=0)
-    return masks, _numbers(np.column_stack([table.piece, first, table.squares.min(axis=1)]))
+def _touches(board: Board) -> tuple[NDArray[np.int64], Bytes]:
+    by_step: dict[int, Bytes] = {}
+    for square in board.squares:
+        for touch, others in (CORNER, board.diagonal[square]), (EDGE, board.beside[square]):
+            for step in (other - square for other in others):
+                if step not in by_step:
+                    by_step[step] = _marked(board, (), 0)
+                by_step[step][square] = touch
+    return np.array(list(by_step), np.int64), np.array(list(by_step.values()))
 
 
-def _pinned(problem: Problem, names: list[str]) -> Numbers:
-    pinned = np.full(len(problem.turns), NO_PIECE, np.uint16)
+def _pinned(problem: Problem, names: list[str]) -> Bytes:
+    pinned = np.full(len(problem.turns), NO_PIECE, np.uint8)
     for colour, opener in enumerate(problem.openers):
         moves = np.flatnonzero(problem.turns == colour)
         if opener:
@@ -109,11 +109,10 @@ def _generators(images: Sequence[Image]) -> list[Image]:
     return sorted(turns, key=lambda image: image.symmetry.degrees)[:1] + reflections[:1]
 
 
-def _sets(board: Board, sets: Sequence[Iterable[Square]]) -> Words:
-    bits = np.zeros((len(sets), -(-board.size // 64) * 64), bool)
-    for row, squares in zip(bits, sets, strict=True):
-        row[list(squares)] = True
-    return np.packbits(bits, axis=1, bitorder="little").view("<u8")
+def _marked(board: Board, squares: Iterable[Square], mark: int) -> Bytes:
+    marks = np.zeros(-(-board.size // _LANES) * _LANES, np.uint8)
+    marks[list(squares)] = mark
+    return marks
 
 
 def _numbers(values: object) -> Numbers:

@@ -29,7 +29,7 @@ class Part(NamedTuple):
 
 def parts_folder(path: Path) -> Path:
     real = path.resolve() if path.is_symlink() else path
-    return real.with_name(real.name + ".parts")
+    return real.parent / f"{real.name}.parts"
 
 
 def listed(folder: Path) -> list[Part]:

@@ -21,7 +21,7 @@ from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.search import check
 from gpusearch.search.check import check_batch, first_fault, solves
-from gpusearch.search.check_tables import _sets, check_tables
+from gpusearch.search.check_tables import check_tables
 from tests.support import DATA
 
 SMALL = ruleset(board="10x10", max_size=3)
@@ -186,8 +186,8 @@ def test_a_game_round_a_central_hole():
 
 
 @numba.njit
-def floods(tables, sets):
-    return check._has_central_hole(tables, sets)
+def floods(tables, grid):
+    return check._has_central_hole(tables, grid, np.zeros(len(grid), np.uint16))
 
 
 @pytest.mark.parametrize("rules", [ruleset(), ruleset(board="19x19"), ruleset("trigon")], ids=str)
@@ -201,7 +201,8 @@ def test_holes_of_any_shape(rules):
             path.append(dice.choice(near[path[-1]]))
         covered = tuple(set(board.squares) - set(path))
         verdicts.append(has_central_hole(Position(rules, (Move(0, covered),))))
-        assert floods(tables, _sets(board, [covered] * (rules.colours + 3))) == verdicts[-1]
+        grid = np.isin(np.arange(board.size), covered).astype(np.uint8)
+        assert floods(tables._replace(hole=len(set(path))), grid) == verdicts[-1]
     assert 10 < sum(verdicts) < 190
 
 

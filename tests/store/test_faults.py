@@ -119,7 +119,8 @@ def test_a_newer_format_is_refused_and_left_alone(path):
     assert path.read_bytes() == before
 
 
-def test_other_files_are_no_runs(tmp_path):
+def test_other_files_are_no_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "board.txt").write_text("BB\n..\n")
     (tmp_path / "empty").touch()
     os.mkfifo(tmp_path / "pipe")
@@ -131,10 +132,11 @@ def test_other_files_are_no_runs(tmp_path):
         "pipe": "not a file",
         ".": "not a file",
         "absent": "There is no file",
+        "x" * 300: "name too long",
     }
     for name, complaint in complaints.items():
-        assert is_run_file(tmp_path / name) == (name == "other.h5")
-        assert complaint in invoke("inspect", tmp_path / name, expect=2).stderr
+        assert is_run_file(name) == (name == "other.h5")
+        assert complaint in invoke("inspect", name, expect=2).stderr
 
 
 def three_commits_and_a_fold(path, saved):
