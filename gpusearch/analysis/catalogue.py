@@ -22,3 +22,6 @@ MEASURES = {
     "signature": Measure(False, "its openers, the size of its central hole, and its holes"),
 }
 NUMERIC = tuple(name for name, measure in MEASURES.items() if measure.numeric)
+ORIGINS = ("cold", "completed", "walked", "sampled", "unknown")
+SYMMETRIES = ("C1", "Cs", "C2", "D2", "C3", "D3", "C4", "D4", "C6", "D6")
+NO_QUARTER_TURN = "it needs four colours in the corners of a square board"

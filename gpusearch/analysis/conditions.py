@@ -5,7 +5,7 @@ import operator
 import re
 from typing import Any, NamedTuple
 
-from gpusearch.analysis.catalogue import MEASURES
+from gpusearch.analysis.catalogue import MEASURES, ORIGINS, SYMMETRIES
 from gpusearch.errors import InputError
 
 MAX_UNLIKE = 500
@@ -17,15 +17,16 @@ COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-ORIGINS = ("cold", "completed", "walked", "sampled", "unknown")
-_SYMMETRIES = ("C1", "Cs", "C2", "D2", "C3", "D3", "C4", "D4", "C6", "D6")
-_WORDS = {"origin": ORIGINS, "symmetry": _SYMMETRIES}
+_WORDS = {"origin": ORIGINS, "symmetry": SYMMETRIES}
 
 
 class Condition(NamedTuple):
     measure: str
     comparison: str
-    value: Any  # a float, or text in lower case
+    value: Any  # a float, or text
+
+    def __str__(self) -> str:
+        return f"{self.measure} {self.comparison} {str(self.value).removesuffix('.0')}"
 
 
 class Order(NamedTuple):
@@ -60,7 +61,7 @@ def parse_condition(text: str) -> Condition:
         raise InputError(f"{name} is not a number, so compare it with = or !=.")
     if name in _WORDS and value.lower() not in map(str.lower, _WORDS[name]):
         raise InputError(f"{name} is one of {', '.join(_WORDS[name])}, not {value[:40]!r}.")
-    return Condition(name, comparison, value.lower())
+    return Condition(name, comparison, value)
 
 
 def _number(name: str, text: str) -> float:

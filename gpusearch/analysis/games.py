@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, islice
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,22 +13,11 @@ from gpusearch.errors import InputError
 from gpusearch.jobs.job import Job
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
+from gpusearch.search.sources import checked
+from gpusearch.store.stored import GameBlock
 
 BLOCK_GAMES = 2048  # their grids stay in the processor's cache
 _ORIGINS = {"search": "cold", "sweep": "cold", "walk": "walked", "sample": "sampled"}
-
-
-class Block(Protocol):
-    """What is needed of a run file's `GameBlock`."""
-
-    @property
-    def job(self) -> Job: ...
-    @property
-    def numbers(self) -> NDArray[np.uint64]: ...
-    @property
-    def placements(self) -> NDArray[np.uint16]: ...
-    @property
-    def log_weights(self) -> NDArray[np.float64] | None: ...
 
 
 def origin(job: Job | None) -> str:
@@ -47,7 +35,7 @@ class Games:
     placements: NDArray[np.int32]  # by game and move
     log_weights: NDArray[np.float64]
     numbers: NDArray[np.uint64]  # of their restarts, if there is a job
-    setups: NDArray[np.int16]  # as in `Position`
+    setups: NDArray[np.int16]  # by game: `Position.setup`, and `Position.first` or -1
     job: Job | None = None
 
     def __len__(self) -> int:
@@ -58,13 +46,11 @@ class Games:
         return replace(self, **{name: getattr(self, name)[which] for name in arrays})
 
     @classmethod
-    def from_block(cls, block: Block) -> "Games":
-        problem, placements = block.job.problem, block.placements.astype(np.int32)
-        if placements.size and placements.max() >= len(problem.rules.placements):
-            raise InputError("A game holds a move that its board lacks. Run `gpusearch verify`.")
+    def from_block(cls, block: GameBlock) -> "Games":
+        problem, placements = block.job.problem, checked(block).placements.astype(np.int32)
         colours = np.tile(problem.turns.astype(np.int8), (len(placements), 1))
         weights = np.zeros(len(placements)) if block.log_weights is None else block.log_weights
-        setups = np.zeros(len(placements), np.int16)
+        setups = np.tile(np.array([0, -1], np.int16), (len(placements), 1))
         return cls(problem.rules, colours, placements, weights, block.numbers, setups, block.job)
 
     @classmethod
@@ -83,14 +69,17 @@ class Games:
                         "`gpusearch verify` says what is wrong."
                     )
                 colours[game, turn], placements[game, turn] = move.colour, number
-        setups = np.array([position.setup for position in positions], np.int16)
+        setups = np.array(
+            [(p.setup, -1 if p.first is None else p.first) for p in positions], np.int16
+        )
         return cls(rules, colours, placements, np.zeros(count), np.zeros(count, np.uint64), setups)
 
     def position(self, game: int) -> Position:
         made = self.placements[game] >= 0
         colours, placements = self.colours[game, made], self.placements[game, made]
         moves = Position.from_placements(self.rules, colours.tolist(), placements.tolist()).moves
-        return Position(self.rules, moves, int(self.setups[game]))
+        setup, first = self.setups[game].tolist()
+        return Position(self.rules, moves, setup, None if first < 0 else first)
 
     @cached_property
     def pieces(self) -> NDArray[np.int8]:
@@ -113,7 +102,7 @@ class Games:
         return kernels.spread(self.pieces, self.owners)
 
 
-Source = Iterable[Block | Position | Games]
+Source = Iterable[GameBlock | Position | Games]
 
 
 def as_games(source: Source) -> Iterator[Games]:

@@ -24,6 +24,7 @@ class Geometry:
         board = self.board = rules.board
         self.squares = np.array(board.squares)
         self.beside, self.diagonal = _padded(board.beside), _padded(board.diagonal)
+        self.edge_pairs, self.corner_pairs = self._pairs(board.beside), self._pairs(board.diagonal)
         self.on_board, self.rim = self._mask(board.squares), self._mask(board.rim)
         self.centre = self._mask(next(iter(rings(rules))))
         self.starts = np.array([self._mask(squares) for squares in rules.starts])
@@ -57,6 +58,9 @@ class Geometry:
 
     def _mask(self, squares: Iterable[Square]) -> Mask:
         return np.isin(np.arange(self.board.size), list(squares))
+
+    def _pairs(self, near: Sequence[Sequence[Square]]) -> NDArray[np.uint16]:
+        return np.array([(a, b) for a in self.board.squares for b in near[a] if a < b], np.uint16)
 
     def _steps_from(self, first: Mask) -> NDArray[np.intp]:
         """Steps across an edge or a corner to each square; -1 where none lead."""

@@ -9,6 +9,7 @@ from gpusearch.jit import device, kernel
 
 Array = NDArray[Any]
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+_GLANCE = 24  # squares that mostly show a form to be neither the least nor the first
 _LABELS = 5  # four colours, then empty, which index -1 finds
 
 
@@ -39,11 +40,11 @@ def spread(by_move: Array, owners: Array) -> NDArray[np.int8]:
 def _recolour(grid: Array, squares: Array, label: Array, form: Array) -> None:
     """Read `squares` into `form`: 0 if empty, and colours from 1 in the order that they appear."""
     for colour in range(_LABELS):
-        label[colour] = 0
+        label[colour] = _LABELS * (colour < _LABELS - 1)
     seen = 0
-    for k in range(len(squares)):
+    for k in range(len(form)):
         colour = grid[squares[k]]
-        if label[colour] == 0 and colour >= 0:
+        if label[colour] == _LABELS:
             seen += 1
             label[colour] = seen
         form[k] = label[colour]
@@ -65,6 +66,10 @@ def canonical_forms(grids: Array, images: Array) -> tuple[NDArray[np.uint64], ND
     for game in range(len(grids)):
         least = bits = 0
         for k in range(len(images)):
+            glance = forms[k, :_GLANCE]
+            _recolour(grids[game], images[k], label, glance)
+            if _compare(glance, forms[least]) > 0 and _compare(glance, forms[0]) != 0:
+                continue
             _recolour(grids[game], images[k], label, forms[k])
             if _compare(forms[k], forms[0]) == 0:
                 bits |= 1 << k
@@ -120,29 +125,27 @@ def add_contacts(
     colours: Array,
     pieces: Array,
     weights: Array,
-    near: Array,
+    pairs: Array,
     same_colour: bool,
     contacts: Array,
 ) -> None:
-    """Add a game's weight once for each ordered pair of moves that lie on `near` squares."""
-    moves = colours.shape[1]
-    seen = np.empty((moves, moves), np.int32)
+    """Add a game's weight once for each ordered pair of moves that lie on a pair of squares."""
+    moves = colours.shape[1] + 1  # -1 finds the last
+    seen, met = np.empty((moves, moves), np.int32), np.empty((len(pairs) + 1, 2), np.int16)
     seen.fill(-1)
     for game in range(len(owners)):
-        for square in range(owners.shape[1]):
-            one = owners[game, square]
-            if one < 0:
-                continue
-            for k in range(near.shape[1]):
-                if near[square, k] < square:  # each pair of squares once, and no padding
-                    continue
-                other = owners[game, near[square, k]]
-                if other < 0 or other == one or seen[one, other] == game:
-                    continue
-                seen[one, other] = seen[other, one] = game
-                if (colours[game, one] == colours[game, other]) == same_colour:
-                    contacts[pieces[game, one], pieces[game, other]] += weights[game]
-                    contacts[pieces[game, other], pieces[game, one]] += weights[game]
+        count = 0
+        for k in range(len(pairs)):  # without a branch, since none here could be predicted
+            here, there = owners[game, pairs[k, 0]], owners[game, pairs[k, 1]]
+            one, other = min(here, there), max(here, there)
+            met[count, 0], met[count, 1] = one, other
+            count += (one >= 0) & (one != other) & (seen[one, other] != game)
+            seen[one, other] = game
+        for k in range(count):
+            one, other = met[k, 0], met[k, 1]
+            weight = weights[game] * ((colours[game, one] == colours[game, other]) == same_colour)
+            contacts[pieces[game, one], pieces[game, other]] += weight
+            contacts[pieces[game, other], pieces[game, one]] += weight
 
 
 @kernel

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from gpusearch.analysis import kernels
 from gpusearch.analysis.catalogue import MEASURES
-from gpusearch.analysis.games import Block, Games, origin
+from gpusearch.analysis.games import Games, origin
 from gpusearch.analysis.geometry import geometry
 from gpusearch.rules.position import Position
+from gpusearch.store.stored import GameBlock
 
 Column = NDArray[Any]
 NO_OPENER = "none"
@@ -87,9 +88,9 @@ class Measured:
         names = [*self.games.rules.sizes, NO_OPENER]
         return _worded(lambda *pieces: ",".join(names[n] for n in pieces), self.opening_pieces)
 
-    @property
+    @cached_property
     def different_openers(self) -> Column:
-        return np.count_nonzero(np.diff(np.sort(self.opening_pieces), prepend=-1), axis=1)  # type: ignore[no-any-return]
+        return np.asarray((np.diff(np.sort(self.opening_pieces), prepend=-1) > 0).sum(axis=1))
 
     @property
     def holes(self) -> Column:
@@ -100,19 +101,30 @@ class Measured:
         return self._holes[:, 2]
 
     @property
+    def central_hole(self) -> Column:
+        return self._holes[:, 3]
+
+    @cached_property
     def central_share(self) -> Column:
-        return np.asarray(self._holes[:, 3] / np.maximum(self._holes[:, 0], 1))
+        return np.asarray(self.central_hole / np.maximum(self._holes[:, 0], 1))
 
     @cached_property
     def inner_empty(self) -> Column:
         return np.asarray((self.games.grids[:, self.geometry.inner] < 0).mean(axis=1))
 
     @cached_property
-    def quarter_turn_match(self) -> Column:
+    def matching(self) -> Column:
+        """How many squares match the quarter turn; none if there is no such turn."""
         if self.geometry.quarter_turn is None:
-            return np.full(len(self.games), np.nan)
+            return np.zeros(len(self.games), np.intp)
         (moved, dyed), grids = self.geometry.quarter_turn, self.games.grids
-        return np.asarray((grids[:, moved] == dyed[grids[:, self.geometry.squares]]).mean(axis=1))
+        return np.asarray((grids[:, moved] == dyed[grids[:, self.geometry.squares]]).sum(axis=1))
+
+    @cached_property
+    def quarter_turn_match(self) -> Column:
+        return self.matching / (
+            len(self.geometry.squares) if self.geometry.quarter_turn else np.nan
+        )
 
     @cached_property
     def signature(self) -> Column:
@@ -131,7 +143,7 @@ def _worded(word: Callable[..., str], *columns: Column) -> Column:
     return np.array([words[row] for row in rows], str)
 
 
-def measure(block: Block | Games) -> dict[str, Column]:
+def measure(block: GameBlock | Games) -> dict[str, Column]:
     """A column for each measure. One that does not apply to the board is NaN."""
     measured = Measured(block if isinstance(block, Games) else Games.from_block(block))
     return {name: measured[name] for name in MEASURES}

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.analysis import kernels
-from gpusearch.analysis.catalogue import MEASURES
+from gpusearch.analysis.catalogue import MEASURES, NO_QUARTER_TURN
 from gpusearch.analysis.conditions import COMPARISONS, Condition, Order
 from gpusearch.analysis.games import Games, Source, as_games
 from gpusearch.analysis.geometry import geometry
@@ -102,7 +102,7 @@ def passing(games: Games, conditions: Iterable[Condition]) -> NDArray[np.bool_]:
             equal = measured.opening_pieces == [list(games.rules.sizes).index(n) for n in names]
             column, value = equal.any(axis=1) if len(names) == 1 else equal.all(axis=1), True
         elif not MEASURES[name].numeric:
-            column = np.char.lower(column)
+            column, value = np.char.lower(column), value.lower()
         passed &= COMPARISONS[comparison](column, value)
     return passed
 
@@ -110,10 +110,7 @@ def passing(games: Games, conditions: Iterable[Condition]) -> NDArray[np.bool_]:
 def _column(measured: Measured, name: str) -> Column:
     column = measured[name]
     if MEASURES[name].numeric and np.isnan(column).any():
-        raise InputError(
-            f"{name} does not apply to {measured.games.rules}: it needs four colours in the "
-            "corners of a square board."
-        )
+        raise InputError(f"{name} does not apply to {measured.games.rules}: {NO_QUARTER_TURN}.")
     return column
 
 

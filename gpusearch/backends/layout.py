@@ -145,9 +145,7 @@ def layout(lattice: str) -> Layout:
         **dict.fromkeys(("shared_starts", "last_slot", "central_hole", "minimise"), "i4"),
         **dict.fromkeys(("tries", "first_moves", "order_noise", "patch_size"), "i4"),
         **dict.fromkeys(("impatience", "repeat_penalty", "frustration", "slack"), "i4"),
-        **dict.fromkeys(
-            ("vertex_cost", "roaming", "anchor_gain", "open_gain", "stray_cost"), "i4"
-        ),
+        **dict.fromkeys(("vertex_cost", "roaming", "anchor_gain", "open_gain", "stray_cost"), "i4"),
         next_colour=("u1", COLOURS),  # after a quarter turn
     )
     # The hot part of a search, which a warp keeps in shared memory.

@@ -24,9 +24,11 @@ class Ranges:
     @classmethod
     def of(cls, numbers: ArrayLike) -> "Ranges":
         """The set of these numbers, which may come in any order and may repeat."""
-        rising = np.sort(np.asarray(numbers, np.uint64))
+        rising = np.asarray(numbers, np.uint64)
         if not len(rising):
             return cls()
+        if (rising[1:] < rising[:-1]).any():
+            rising = np.sort(rising)
         breaks = np.flatnonzero(np.diff(rising) > 1)
         firsts, lasts = rising[np.r_[0, breaks + 1]], rising[np.r_[breaks, -1]]
         return cls(np.column_stack([firsts, lasts + 1]))

@@ -137,7 +137,7 @@ class Sweep(Plan):
         self._left = (self.wanted - self.done).size
 
     def _suspects(self) -> NDArray[np.intp]:
-        """The cells to attempt a proof of, now that a round has ended: none until budgets double."""
+        """The cells to attempt a proof of after this round: none, unless budgets now double."""
         unsettled = self._open_after(self._next_attempts)
         if self._attempts // ATTEMPTS_PER_DOUBLING == self._next_attempts // ATTEMPTS_PER_DOUBLING:
             return unsettled[:0]

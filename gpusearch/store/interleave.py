@@ -1,6 +1,6 @@
 """Several streams that are each in the order of restart numbers, as one such stream."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,11 +34,11 @@ def interleaved(streams: Iterable[tuple[int, Iterator[Block]]]) -> Iterator[Bloc
             if rest := picked(head, slice(cut, None)) if cut < len(head[0]) else next(stream, None):
                 later.append((rest, stream))
         heads = later
-        yield due[0] if len(due) == 1 else in_order(joined(due))
+        yield in_order(joined(due))
 
 
-def joined(blocks: Iterable[Block]) -> Block:
-    return tuple(map(np.concatenate, zip(*blocks, strict=True)))
+def joined(blocks: Sequence[Block]) -> Block:
+    return blocks[0] if len(blocks) == 1 else tuple(map(np.concatenate, zip(*blocks, strict=True)))
 
 
 def picked(block: Block, which: slice | NDArray[Any]) -> Block:
@@ -47,7 +47,9 @@ def picked(block: Block, which: slice | NDArray[Any]) -> Block:
 
 def in_order(block: Block) -> Block:
     """Sorted by number, without repeats. Raises InputError if a repeat differs."""
-    order = np.argsort(block[0], kind="stable")
+    if (block[0][1:] > block[0][:-1]).all():
+        return block
+    order = _order(block[0])
     block = tuple(column.take(order, axis=0) for column in block)
     repeats = np.flatnonzero(block[0][1:] == block[0][:-1])
     if not len(repeats):
@@ -59,6 +61,18 @@ def in_order(block: Block) -> Block:
                 "one of them was edited or came from a changed gpusearch. Keep them apart."
             )
     return tuple(np.delete(column, repeats, axis=0) for column in block)
+
+
+def _order(numbers: NDArray[np.uint64]) -> NDArray[np.int64]:
+    """As argsort. Sorting keys that carry their index is several times faster, where they fit."""
+    keys, bits = numbers - numbers.min(), len(numbers).bit_length()
+    if keys.max() >> (64 - bits):
+        return np.argsort(numbers)
+    keys <<= bits
+    keys |= np.arange(len(keys), dtype=np.uint64)
+    keys.sort()
+    keys &= 2**bits - 1
+    return keys.view(np.int64)
 
 
 def below(stop: int, blocks: Iterable[Block]) -> Iterator[Block]:

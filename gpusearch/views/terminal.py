@@ -13,7 +13,6 @@ from gpusearch.rules.ruleset import COLOUR_LETTERS
 from gpusearch.views import palette
 
 _TRIANGLES = "\N{BLACK DOWN-POINTING TRIANGLE}\N{BLACK UP-POINTING TRIANGLE}"  # by kind
-_HOLLOW_TRIANGLES = "\N{WHITE DOWN-POINTING TRIANGLE}\N{WHITE UP-POINTING TRIANGLE}"
 _BASIC_COLOURS = ("blue", "yellow", "red", "green")  # the nearest of 16 would be grey or cyan
 
 
@@ -52,12 +51,10 @@ def _cell(board: Board, square: Square, colour: int, system: str | None) -> tupl
     letter = EMPTY_MARK if colour == EMPTY else COLOUR_LETTERS[colour]
     if not system:
         return letter, ""
-    rich_in_colour = system in ("256", "truecolor")
-    paint = (palette.PIECES if rich_in_colour else _BASIC_COLOURS)[colour]
-    if board.lattice != "square":
-        kind = board.kind(square)
-        return (_HOLLOW_TRIANGLES[kind], "dim") if colour == EMPTY else (_TRIANGLES[kind], paint)
     if colour == EMPTY:
         return "\N{MIDDLE DOT}", "dim"
-    ink = palette.blend(paint, palette.INK, 0.25) if rich_in_colour else "black"
-    return letter, f"{ink} on {paint}"
+    mark = letter if board.lattice == "square" else _TRIANGLES[board.kind(square)]
+    if system not in ("256", "truecolor"):
+        return mark, f"black on {_BASIC_COLOURS[colour]}"
+    paint = palette.PIECES[colour]
+    return mark, f"{palette.blend(paint, palette.INK, 0.25)} on {paint}"

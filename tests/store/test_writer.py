@@ -71,13 +71,13 @@ def test_the_signature_notices_any_change(tmp_path):
 
 
 def test_the_largest_numbers_survive(path):
-    huge = batch([0, MAX_RESTART - 1, MAX_RESTART])
+    huge = batch([MAX_RESTART, MAX_RESTART - 1, 0])
     huge.rows["steps"] = [2**8, 2**32, 10**15]
     with RunWriter(path) as writer:
         writer.add(JOB, huge)
         writer.fold()
     with open_run(path) as run:
-        assert np.array_equal(next(run.jobs[0].row_blocks()), huge.rows)
+        assert np.array_equal(next(run.jobs[0].row_blocks()), huge.rows[::-1])
 
 
 @pytest.mark.parametrize("fold", [False, True])

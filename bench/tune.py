@@ -1,0 +1,106 @@
+"""Tunes the weights in `gpusearch/jobs/tuned.json` with a small evolution strategy.
+
+    python bench/tune.py roomy --generations 30 --write
+
+Each profile is tuned on a few problems, for the geometric mean of games for each CPU second. Every
+trial draws a fresh seed above 2**32; the benchmarks use small ones.
+"""
+
+import argparse
+import json
+import time
+from dataclasses import fields
+
+import numpy as np
+
+from gpusearch.backends.cpu.processor import CpuProcessor
+from gpusearch.backends.slots import SlotWorker
+from gpusearch.jobs.defaults import TUNED
+from gpusearch.jobs.job import Job
+from gpusearch.jobs.settings import Settings
+from gpusearch.rules.posing import pose
+from gpusearch.rules.ruleset import ruleset
+
+PROBLEMS = {
+    "backtrack": [pose(ruleset(), "C4"), pose(ruleset(), "D2")],
+    "pinwheel": [pose(ruleset(), "C4"), pose(ruleset(), "D2")],
+    "roomy": [pose(ruleset(), "C1"), pose(ruleset(), "C2")],
+    "sweep": [pose(ruleset(), "C4")],
+    "tight": [pose(ruleset(board="19x19"), "C2"), pose(ruleset(board="18x20"), "D2")],
+    "full": [pose(ruleset(), "D2", hole="disc"), pose(ruleset(), "C4", hole="disc")],
+    "central": [pose(ruleset(), "C4", hole="central"), pose(ruleset(), "D2", hole="central")],
+    "triangles": [pose(ruleset("trigon"), "C2")],
+}
+RANGES = {knob.name: knob.metadata["among"] for knob in fields(Settings)}
+OFFSPRING = 16
+STEPS_A_LAUNCH = 4096
+
+
+def games_a_second(profile, problem, knobs, seconds, seed):
+    settings = Settings(strategy="backtrack" if profile == "backtrack" else "refill", **knobs)
+    sweep = profile == "sweep"
+    job = Job.new(*(("sweep",) if sweep else ("search",)), problem, settings, seed, openers=3)
+    worker = SlotWorker(job, CpuProcessor(), allowance=STEPS_A_LAUNCH)
+    began, given, games = time.thread_time(), seed % 7600, 0
+    while time.thread_time() - began < seconds:
+        numbers = np.arange(given, given + worker.appetite, dtype=np.uint64)
+        worker.give(numbers * 7919 % 60_800 if sweep else numbers)
+        given += len(numbers)
+        games += len(worker.advance().games)
+    return (games + 0.5) / (time.thread_time() - began)
+
+
+def tune(profile, knobs, fixed, generations, seconds, spread):
+    """Searches in log(value + 20), so that a weight can reach zero and leave it again."""
+    names = [name for name in knobs if name not in fixed]
+    offsets = np.array([min(20, len(RANGES[name]) / 10) for name in names])
+    middle = np.log([knobs[name] for name in names] + offsets)
+    widths = np.array([spread / 4 if name == "window" else spread for name in names])
+    weights = np.log(OFFSPRING / 2 + 0.5) - np.log(np.arange(1, OFFSPRING // 2 + 1))
+    weights /= weights.sum()
+    random = np.random.default_rng()
+
+    def decoded(point):
+        values = zip(names, np.rint(np.exp(point) - offsets), strict=True)
+        return knobs | {n: int(np.clip(v, RANGES[n][0], RANGES[n][-1])) for n, v in values}
+
+    def fitness(point):
+        seed = int(random.integers(2**32, 2**63))
+        rates = [
+            games_a_second(profile, p, decoded(point), seconds, seed) for p in PROBLEMS[profile]
+        ]
+        return np.exp(np.mean(np.log(rates)))
+
+    path = []
+    for generation in range(generations):
+        steps = random.standard_normal((OFFSPRING // 2, len(names)))
+        steps = np.stack([steps, -steps], axis=1).reshape(OFFSPRING, -1)
+        rates = np.array([fitness(middle + widths * step) for step in steps])
+        best = steps[np.argsort(-rates)[: len(weights)]]
+        middle = np.maximum(middle + widths * (weights @ best), np.log(offsets))
+        widths *= np.exp(0.08 * (weights @ best**2 - 1))
+        path.append(middle)
+        print(f"generation {generation}: median {np.median(rates):,.1f} games/s", flush=True)
+    return decoded(np.mean(path[-max(generations // 4, 1) :], axis=0))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("profile", choices=PROBLEMS)
+    parser.add_argument("--generations", type=int, default=30)
+    parser.add_argument("--seconds", type=float, default=0.05, help="for each trial and problem")
+    parser.add_argument("--spread", type=float, default=0.25, help="the first relative step")
+    parser.add_argument("--write", action="store_true", help="store the result as the default")
+    given = parser.parse_args()
+    fixed = {"budget"} if given.profile not in ("pinwheel", "sweep") else set()
+    fixed |= {"stray_cost"} if given.profile != "central" else set()
+    knobs = json.loads(TUNED.read_text())[given.profile]
+    knobs = tune(given.profile, knobs, fixed, given.generations, given.seconds, given.spread)
+    print(json.dumps(knobs))
+    if given.write:
+        profiles = json.loads(TUNED.read_text()) | {given.profile: knobs}
+        TUNED.write_text(json.dumps(profiles, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

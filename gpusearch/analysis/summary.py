@@ -1,0 +1,116 @@
+"""A group's figures under the names that `stats --json` and the report give them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpusearch.analysis.catalogue import MEASURES, NO_QUARTER_TURN, NUMERIC, ORIGINS, SYMMETRIES
+from gpusearch.analysis.sums import Figures
+from gpusearch.analysis.survey import Group
+from gpusearch.analysis.tally import Estimate, estimate, wilson
+
+SIGNATURES_LISTED = 10
+NO_SEAM = "no game has a mirror between two rows or columns"
+
+
+class Headline(NamedTuple):
+    words: str
+    figure: Callable[[Figures], ArrayLike]
+    form: str = ".2f"
+    lacking: str = "no game shows it"  # why it may not apply
+    least: float = 0
+
+    def of(self, group: Group) -> Estimate:
+        most = 1 if self.form.endswith("%") else np.inf
+        return estimate(self.figure, group.tally).clipped(self.least, most)
+
+
+def _mean(name: str) -> Headline:
+    counted = name in ("different_openers", "holes", "largest_hole")
+    form = ".2f" if counted else ".1%"
+    return Headline(MEASURES[name].meaning, lambda f: f.mean(name), form, NO_QUARTER_TURN)
+
+
+HEADLINES = {name: _mean(name) for name in NUMERIC} | {
+    "rim_piece_size": Headline("mean piece size on the rim", lambda f: f.mean_size(f.geometry.rim)),
+    "inner_piece_size": Headline(
+        "mean piece size in the inner board", lambda f: f.mean_size(f.geometry.inner)
+    ),
+    "seam_empty": Headline("empty rate on the seam", lambda f: f.seam_empty()[0], ".1%", NO_SEAM),
+    "near_seam_empty": Headline(
+        "empty rate near the seam", lambda f: f.seam_empty()[1], ".1%", NO_SEAM
+    ),
+    "straight_twins": Headline(
+        "straight pieces touching their doubles, times chance",
+        lambda f: f.twin_lift(f.straight),
+        lacking="it needs straight pieces, and colours that touch",
+    ),
+}
+
+
+def shares(names: Iterable[str], found: Estimate) -> dict[str, Estimate]:
+    """Those that are not 0, the largest first."""
+    pairs = [(name, found.at(k)) for k, name in enumerate(names) if found.value[k] > 0]
+    return dict(sorted(pairs, key=lambda pair: -float(pair[1].value)))
+
+
+def symmetries(group: Group) -> dict[str, Estimate]:
+    return shares(SYMMETRIES, group.tally.share(lambda f: f.rate("symmetry")))
+
+
+def opener_shares(group: Group) -> Estimate:
+    """By piece, over all colours."""
+    return group.tally.share(lambda figures: figures.rate("openers").mean(axis=0))
+
+
+def openers(group: Group) -> dict[str, Estimate]:
+    return shares(group.rules.sizes, opener_shares(group))
+
+
+def signatures(group: Group) -> dict[str, Estimate]:
+    found = group.signatures(SIGNATURES_LISTED)
+    return shares(found, wilson(list(found.values()), group.tally.figures.effective_games))
+
+
+def summary(groups: list[Group], maps: bool = False) -> dict[str, Any]:
+    by_origin = {o: sum(g.tally.games for g in groups if g.origin == o) for o in ORIGINS}
+    described = [_described(group) | (_maps(group) if maps else {}) for group in groups]
+    return {"games": sum(by_origin.values()), "origins": by_origin, "groups": described}
+
+
+def _described(group: Group) -> dict[str, Any]:
+    tally = group.tally
+    twins = estimate(Figures.twin_rates, tally).clipped(0, 1)
+    listed = {
+        "symmetry": symmetries(group),
+        "openers": openers(group),
+        "signatures": signatures(group),
+        "twins": shares(group.rules.sizes, twins),
+    }
+    return {
+        "label": group.label,
+        "files": list(group.files),
+        "problem": str(group.problem or group.rules),
+        "family": group.family,
+        "origin": group.origin,
+        "sampler": group.sampler,
+        "games": tally.games,
+        "effective_games": round(tally.figures.effective_games, 1),
+        "canonical_forms": group.canonical_forms,
+        **{name: headline.of(group).to_json() for name, headline in HEADLINES.items()},
+        **{name: {k: v.to_json() for k, v in found.items()} for name, found in listed.items()},
+    }
+
+
+def _maps(group: Group) -> dict[str, Any]:
+    tally, shape = group.tally, group.rules.board.shape
+    maps = {
+        "size_map": estimate(lambda f: f.size_map().reshape(shape), tally),
+        "empty_map": tally.share(lambda f: f.empty_map().reshape(shape)),
+        "piece_maps": tally.share(lambda f: f.piece_maps().reshape(-1, *shape)),
+        "contacts_within": estimate(lambda f: f.lift("within"), tally).clipped(),
+        "contacts_across": estimate(lambda f: f.lift("across"), tally).clipped(),
+    }
+    return {"pieces": list(group.rules.sizes)} | {k: found.to_json() for k, found in maps.items()}

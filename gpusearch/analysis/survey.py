@@ -1,0 +1,184 @@
+"""Games from any files, sorted into groups that were made alike, each with its tally."""
+
+import sqlite3
+import weakref
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.analysis.conditions import Condition
+from gpusearch.analysis.games import Games, Source, as_games, origin
+from gpusearch.analysis.measures import Measured
+from gpusearch.analysis.selection import Picked, Selection, passing
+from gpusearch.analysis.sums import Floats
+from gpusearch.analysis.tally import Tally
+from gpusearch.errors import GpusearchError
+from gpusearch.jobs.job import Job
+from gpusearch.rules.ruleset import ruleset
+from gpusearch.rules.symmetry import FAMILIES
+from gpusearch.store.stored import Advance, unwatched
+
+
+class Input(NamedTuple):
+    name: str
+    read: Callable[[Advance], Source]  # from the beginning, each time that it is called
+
+
+def sampler(job: Job | None) -> str:
+    """The habits that shaped a job's games, in words."""
+    if job is None:
+        return "unknown"
+    if job.kind == "sample":
+        return "sample"
+    if job.kind == "walk":
+        return "walk away from symmetry" if job.extra.get("minimise_symmetry") else "walk"
+    knobs = job.settings
+    words = (
+        knobs.strategy,
+        job.kind == "sweep" and f"sweep of {job.extra['openers']}",
+        {"largest": "largest first", "shuffled": "shuffled order"}.get(knobs.piece_order or ""),
+        knobs.placement_order and f"{knobs.placement_order} placements",
+        knobs.balance_openers and "openers in rotation",
+    )
+    return ", ".join(word for word in words if word)
+
+
+class Group:
+    """Games of one problem, whatever the openers, from one sampler; or those of one text file."""
+
+    def __init__(self, games: Games, file: str) -> None:
+        job = games.job
+        self.rules, self.origin, self.sampler = games.rules, origin(job), sampler(job)
+        self.problem = job and replace(job.problem, openers=(None,) * games.rules.colours)
+        self.family = job.problem.family if job else None
+        self.label = self.family or file  # `survey` makes it unique
+        self.files = {file: None}
+        self.tally = Tally(games.rules)
+        # A database with no name lives in a temporary file, so that memory stays flat.
+        self._seen = sqlite3.connect("", check_same_thread=False)
+        self._seen.execute("CREATE TABLE games (form INTEGER, signature TEXT, weight REAL)")
+        weakref.finalize(self, self._seen.close)
+
+    @property
+    def description(self) -> str:
+        made = f"{self.origin}: {self.sampler}" if self.problem else "origin unknown"
+        return f"{self.problem or self.rules}; {made}"
+
+    @property
+    def size(self) -> str:
+        games, worth = self.tally.games, round(self.tally.figures.effective_games)
+        weighed = f", worth {worth:,} by their weights" if worth < games else ""
+        return f"{games:,} game{'s' * (games != 1)}{weighed}"
+
+    def add(self, games: Games, weights: Floats) -> None:
+        measured = Measured(games)
+        self.tally.add(measured, weights)
+        columns = measured.hashes.view(np.int64), measured.signature, weights
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        self._seen.executemany("INSERT INTO games VALUES (?, ?, ?)", rows)
+
+    @cached_property
+    def canonical_forms(self) -> int:
+        return int(
+            self._seen.execute(
+                "SELECT count(*) FROM (SELECT 1 FROM games GROUP BY form)"
+            ).fetchone()[0]
+        )
+
+    def examples(self, count: int) -> list[Picked]:
+        """The most unlike of some games that are spread evenly through the group."""
+        return list(Selection(unlike=count).pick(self.tally.examples))
+
+    def signatures(self, most: int) -> dict[str, float]:
+        """The commonest, with their shares of the games."""
+        query = "SELECT signature, sum(weight) FROM games GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?"
+        total = self.tally.figures.sums["weight"][0]
+        return {name: min(sum / total, 1) for name, sum in self._seen.execute(query, (most,))}
+
+
+def survey(
+    inputs: Sequence[Input],
+    where: Sequence[Condition] = (),
+    equal_openers: bool = False,
+    advance: Advance = unwatched,
+) -> list[Group]:
+    """With `equal_openers`, each of blue's openers weighs the same within a group."""
+    totals: dict[Hashable, Floats] = {}
+    if equal_openers:
+        for key, _, games, weights in _weighed(inputs, where, advance):
+            found = np.bincount(_openers(games), weights, len(games.rules.sizes) + 1)
+            totals[key] = found.astype(float) + totals.get(key, 0)
+    groups: dict[Hashable, Group] = {}
+    try:
+        for key, file, games, weights in _weighed(inputs, where, advance):
+            if key not in groups:
+                groups[key] = Group(games, file)
+            groups[key].files[file] = None
+            groups[key].add(games, weights / (totals[key][_openers(games)] if totals else 1))
+    except sqlite3.OperationalError as error:
+        raise GpusearchError(f"A temporary file failed ({error}). Make room in TMPDIR.") from None
+    order = [*reversed(FAMILIES), None]
+    return _labelled(sorted(groups.values(), key=lambda group: order.index(group.family)))
+
+
+def _openers(games: Games) -> NDArray[np.int8]:
+    return Measured(games).opening_pieces[:, 0] + np.int8(1)
+
+
+def _weighed(
+    inputs: Iterable[Input], where: Sequence[Condition], advance: Advance
+) -> Iterator[tuple[Hashable, str, Games, Floats]]:
+    """Each block's group, file, games that pass, and their weights, which average 1 in a job."""
+    for name, read in inputs:
+        scales: dict[Job | None, float] = {}
+        for games in as_games(read(advance)):
+            if games.log_weights.any() and not scales:
+                scales = _mean_log_weights(read(unwatched))
+            weights = np.exp(games.log_weights - scales.get(games.job, 0))
+            weights = np.maximum(weights, 1e-100)  # so that no game's square underflows to 0
+            if where:
+                passed = passing(games, where)
+                games, weights = games[passed], weights[passed]
+            if len(games):
+                yield _group_key(games, name), name, games, weights
+
+
+def _group_key(games: Games, file: str) -> Hashable:
+    if job := games.job:
+        return replace(job.problem, openers=()), origin(job), sampler(job)
+    return games.rules, file
+
+
+def _mean_log_weights(source: Source) -> dict[Job | None, float]:
+    totals: dict[Job | None, float] = {}
+    counts: Counter[Job | None] = Counter()
+    for games in as_games(source):
+        totals[games.job] = np.logaddexp.reduce(
+            games.log_weights, initial=totals.get(games.job, -np.inf)
+        )
+        counts[games.job] += len(games)
+    return {job: total - np.log(counts[job]) for job, total in totals.items()}
+
+
+def _labelled(groups: list[Group]) -> list[Group]:
+    """Lengthen the labels of groups that share one, until none do."""
+    for group in groups:
+        if group.family and group.rules != ruleset():
+            usual = group.rules == ruleset(group.rules.variant.name)
+            group.label = (
+                f"{group.rules.variant.name if usual else group.rules.board} {group.label}"
+            )
+        if group.family and group.origin != "cold":
+            group.label += f" {group.origin}"
+    shared = Counter(group.label for group in groups)
+    met: Counter[str] = Counter()
+    for group in groups:
+        met[group.label] += 1
+        if shared[group.label] > 1:
+            group.label += f" #{met[group.label]}"
+    return groups

@@ -1,0 +1,125 @@
+"""Sums over any number of games in flat memory, and 95% intervals for any figure made of them.
+
+Consecutive games are summed in batches, which merge in pairs as they fill. An interval comes from
+leaving out one batch at a time. Batches, unlike single games, allow for neighbours in a file being
+alike, as those of a walk are.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+from gpusearch.analysis.games import Games
+from gpusearch.analysis.measures import Measured
+from gpusearch.analysis.sums import Figures, Floats, Sums, summed
+from gpusearch.rules.ruleset import Ruleset
+
+MAX_BATCHES = 64
+Z = 1.959964  # 95% of a normal distribution lies within this many deviations
+
+
+class Estimate(NamedTuple):
+    """Arrays of one shape. NaN stands for no value, or for too few games to give an interval."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+    def at(self, index: Any) -> "Estimate":
+        return Estimate(*(np.asarray(part[index]) for part in self))
+
+    def clipped(self, least: float = 0, most: float = np.inf) -> "Estimate":
+        return Estimate(*(np.clip(part, least, most) for part in self))
+
+    def to_json(self) -> dict[str, Any] | None:
+        if np.isnan(self.value).all():
+            return None
+        plain = (np.where(np.isfinite(part), part, np.array(None)).tolist() for part in self)
+        return dict(zip(self._fields, plain, strict=True))
+
+    def text(self, form: str = ".3f") -> str:
+        if np.isnan(self.value):
+            return "does not apply"
+        value, low, high = (format(float(part), form) for part in self)
+        return f"{value} ({low} to {high})" if np.isfinite(self.high) else value
+
+
+class Tally:
+    """Add every game before asking for a figure."""
+
+    def __init__(self, rules: Ruleset) -> None:
+        self.rules = rules
+        self.games = 0
+        self.examples: list[Games] = []  # the first game of each batch
+        self._batches: list[Sums] = []
+        self._batch_games = 1
+
+    def add(self, measured: Measured, weights: Floats) -> None:
+        done = 0
+        while done < len(weights):
+            if self.games == MAX_BATCHES * self._batch_games:
+                self._batches = list(map(_added, self._batches[::2], self._batches[1::2]))
+                self._batch_games *= 2
+                del self.examples[1::2]
+            begun = self.games % self._batch_games
+            count = min(self._batch_games - begun, len(weights) - done)
+            sums = summed(measured, slice(done, done + count), weights)
+            if begun:
+                sums = _added(self._batches.pop(), sums)
+            else:
+                self.examples.append(measured.games[np.array([done])])
+            self._batches.append(sums)
+            self.games, done = self.games + count, done + count
+
+    @cached_property
+    def figures(self) -> Figures:
+        return self._weighted(np.ones((1, len(self._batches))))[0]
+
+    @cached_property
+    def replicates(self) -> list[Figures]:
+        """The figures without each batch in turn."""
+        return self._weighted(1 - np.eye(len(self._batches)))
+
+    def share(self, figure: Callable[[Figures], ArrayLike]) -> Estimate:
+        """For a share of games. Batches that all agree, say on 0, do not make it certain."""
+        value, low, high = estimate(figure, self).clipped(0, 1)
+        least = wilson(value, self.figures.effective_games)
+        return Estimate(value, np.fmin(low, least.low), np.fmax(high, least.high))
+
+    def _weighted(self, weights: Floats) -> list[Figures]:
+        names = list(self._batches[0])
+        sums = [np.tensordot(weights, [batch[n] for batch in self._batches], 1) for n in names]
+        rows = zip(*sums, strict=True)
+        return [Figures(self.rules, dict(zip(names, row, strict=True))) for row in rows]
+
+
+def _added(one: Sums, other: Sums) -> Sums:
+    return {name: one[name] + other[name] for name in one}
+
+
+def estimate(figure: Callable[..., ArrayLike], *tallies: Tally) -> Estimate:
+    """`figure` takes the `Figures` of each tally. The tallies must be independent."""
+    whole = [tally.figures for tally in tallies]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value = np.asarray(figure(*whole), float)
+        variance = np.zeros_like(value)
+        for k, tally in enumerate(tallies):
+            without = [figure(*whole[:k], part, *whole[k + 1 :]) for part in tally.replicates]
+            variance += np.var(np.array(without, float), axis=0) * (len(without) - 1)
+        # A few heavy games can leave fewer independent values than there are batches.
+        values = min(min(len(t.replicates), t.figures.effective_games) for t in tallies)
+        reach = np.sqrt(variance) * (stdtrit(values - 1, 0.975) if values > 1.5 else np.nan)
+    return Estimate(value, value - reach, value + reach)
+
+
+def wilson(share: ArrayLike, trials: ArrayLike) -> Estimate:
+    """Wilson's score interval."""
+    p, n = np.asarray(share, float), np.asarray(trials, float)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        middle = (n * p + Z**2 / 2) / (n + Z**2)
+        reach = Z * np.sqrt(n * p * (1 - p) + Z**2 / 4) / (n + Z**2)
+    return Estimate(p, np.clip(middle - reach, 0, p), np.clip(middle + reach, p, 1))

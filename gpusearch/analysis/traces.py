@@ -1,0 +1,97 @@
+"""Depth traces of a run's restarts: read if they are stored, and replayed if not."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from operator import or_
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.errors import GpusearchError, InputError
+from gpusearch.jobs.batch import Outcome
+from gpusearch.jobs.ranges import Ranges
+from gpusearch.store.reader import Run
+from gpusearch.store.stored import StoredJob
+
+USUAL_RESTARTS = 12
+
+
+class Trace(NamedTuple):
+    restart: int
+    steps: int  # more than there are depths, if the trace was cut short
+    deepest: int
+    outcome: Outcome
+    depths: NDArray[np.uint8]  # the pieces on the board after each step
+    replayed: bool
+
+    def to_json(self) -> dict[str, Any]:
+        plain = {"outcome": self.outcome.name.lower(), "depths": self.depths.tolist()}
+        return self._asdict() | plain
+
+
+def choose(
+    run: Run, job: int | None, restart: int | None, game: int | None, count: int | None
+) -> tuple[StoredJob, list[int]]:
+    """The job and the restarts that these options name. Raises InputError if the run lacks them."""
+    if job is not None and job >= len(run.jobs):
+        raise InputError(f"{run.path} has no job {job}. `gpusearch inspect` lists its jobs.")
+    jobs = [stored for stored in (run.jobs if job is None else [run.jobs[job]]) if stored.restarts]
+    if game is not None:
+        block = run.game(game)
+        jobs, restart = [s for s in jobs if s.job == block.job], int(block.numbers[0])
+    if not jobs:
+        raise InputError("No restart has finished here. Go on with `gpusearch run --resume`.")
+    if restart is None:
+        stored = next((stored for stored in jobs if stored.traced), jobs[0])
+        if stored.traced and count is None:
+            return stored, stored.traced[:USUAL_RESTARTS]
+        return stored, stored.ranges.numbers(0, count or USUAL_RESTARTS).tolist()
+    for stored in jobs:
+        if restart in stored.ranges:
+            later = stored.ranges & Ranges.span(restart, stored.ranges.stop)
+            return stored, later.numbers(0, count or 1).tolist()
+    held = reduce(or_, (stored.ranges for stored in jobs))
+    raise InputError(f"There is no restart {restart:,} here. Choose from {held}.")
+
+
+def traces(
+    stored: StoredJob, numbers: Iterable[int], say: Callable[[str], None] = lambda message: None
+) -> list[Trace]:
+    """`numbers` must be among the job's restarts."""
+    wanted = np.array(sorted(numbers), np.uint64)
+    if missing := set(wanted.tolist()) - set(stored.traced):
+        from gpusearch.backends.cpu.processor import is_compiled
+
+        compiling = "" if is_compiled(stored.job) else ", after compiling the search"
+        say(f"Replaying {len(missing)} restart{'s' * (len(missing) > 1)}{compiling}.")
+    found: list[Trace] = []
+    for rows in stored.row_blocks():
+        found += [_trace(stored, row) for row in rows[np.isin(rows["number"], wanted)]]
+        if len(found) == len(wanted):
+            break
+    return found
+
+
+def _trace(stored: StoredJob, row: np.void) -> Trace:
+    number, steps, deepest, outcome = row.tolist()
+    replayed = number not in stored.trace_extents
+    if replayed:
+        from gpusearch.search.replay import replay  # which loads the search
+
+        batch = replay(stored.job, number)
+        if batch.rows.tolist() != [row.tolist()]:
+            raise GpusearchError(
+                f"Restart {number:,} did not replay as the file records it. Check the file with "
+                "`gpusearch verify`."
+            )
+    depths = batch.traces[number] if replayed else stored.trace(number)
+    return Trace(number, steps, deepest, Outcome(outcome), depths, replayed)
+
+
+def envelope(depths: NDArray[np.uint8], parts: int) -> NDArray[np.intp]:
+    """The least, the greatest and the last depth in each of `parts` stretches of a trace."""
+    depths = depths if len(depths) else np.zeros(1, np.uint8)
+    edges = np.arange(parts + 1) * len(depths) // parts
+    least, most = np.minimum.reduceat(depths, edges[:-1]), np.maximum.reduceat(depths, edges[:-1])
+    return np.array([least, most, depths[np.maximum(edges[1:] - 1, edges[:-1])]], np.intp)

@@ -1,0 +1,54 @@
+"""A group's figures in words, for the terminal and the report."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+import numpy as np
+from rich.table import Table
+from rich.text import Text
+
+from gpusearch.analysis import summary
+from gpusearch.analysis.survey import Group
+from gpusearch.analysis.tally import Estimate
+
+_LISTED = 3
+CAVEATS = {
+    "walked": "Walked games stay near the game that they came from, so they are no fair sample.",
+}
+
+
+def summary_rows(group: Group) -> Iterator[tuple[str, list[str]]]:
+    """What each figure is, and its lines of text."""
+    yield "games", [group.size]
+    yield "canonical forms", [f"{group.canonical_forms:,}"]
+    yield "true symmetry", _listed(summary.symmetries(group), most=None)
+    yield "commonest openers", _listed(summary.openers(group))
+    yield "commonest signatures", _listed(summary.signatures(group))
+    for headline in summary.HEADLINES.values():
+        found = headline.of(group)
+        lacking = np.isnan(found.value)
+        yield (
+            headline.words,
+            [f"does not apply: {headline.lacking}" if lacking else found.text(headline.form)],
+        )
+
+
+def _listed(shares: Mapping[str, Estimate], most: int | None = _LISTED) -> list[str]:
+    return [f"{name}: {share.text('.1%')}" for name, share in islice(shares.items(), most)]
+
+
+def summary_table(group: Group) -> Table:
+    title = Text.assemble((group.label, "bold"), f"\n{group.description}")
+    caveat = CAVEATS.get(group.origin)
+    table = Table(
+        title=title,
+        title_justify="left",
+        box=None,
+        show_header=False,
+        caption=caveat,
+        caption_justify="left",
+    )
+    table.add_column(style="dim", max_width=40)
+    for name, lines in summary_rows(group):
+        table.add_row(name, Text("\n".join(lines)))
+    return table

@@ -1,0 +1,110 @@
+"""Jobs that between them reach every branch of the kernels, and a way to compare their results."""
+
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from gpusearch.backends.cpu.processor import CpuProcessor
+from gpusearch.backends.slots import SlotWorker
+from gpusearch.jobs.job import Job
+from gpusearch.jobs.settings import Settings
+from gpusearch.rules.posing import pose
+from gpusearch.rules.position import Position
+from gpusearch.rules.ruleset import ruleset
+
+NUMBERS = range(12)
+SMALL = {"board": "12x12", "max_size": 4}
+
+
+def job(strategy, rules=None, kind="search", extra=None, knobs=None, **options):
+    settings = Settings(**{"strategy": strategy, "budget": 120, **(knobs or {})})
+    return Job.new(
+        kind, pose(ruleset(**rules or {}), **options), settings, 2**63 + 5, **extra or {}
+    )
+
+
+def results(worker, numbers=NUMBERS, launches=10**6):
+    """Each restart's row, game and trace, by number."""
+    worker.give(np.array(numbers, np.uint64))
+    found = {}
+    for _ in range(launches):
+        if not worker.busy:
+            break
+        batch = worker.advance()
+        games = dict(zip(batch.game_numbers.tolist(), batch.games.tolist(), strict=True))
+        for number, *row in batch.rows.tolist():
+            assert number not in found
+            trace = batch.traces.get(number)
+            found[number] = row, games.get(number), None if trace is None else trace.tolist()
+    return found
+
+
+def run(job, processor, numbers=NUMBERS, allowance=97):
+    """With a fixed allowance, launches end in mid-restart whatever the machine's speed."""
+    return results(SlotWorker(job, processor, numbers, allowance), numbers)
+
+
+@cache
+def on_cpu(job, numbers=NUMBERS):
+    return run(job, CpuProcessor(), numbers, allowance=10**6)
+
+
+def a_game(**options):
+    easy = job("refill", SMALL, knobs={"budget": 10**5}, **options)
+    return easy.problem, next(game for _, game, _ in on_cpu(easy).values() if game)
+
+
+def from_a_start(strategy, keep, puzzle=False):
+    problem, game = a_game(family="C1")
+    whole = Position.from_placements(problem.rules, problem.turns, game)
+    start = Position(problem.rules, whole.moves[:keep])
+    following = {move.colour + 1: [whole.piece(move)] for move in whole.moves[keep : keep + 3]}
+    return job(strategy, SMALL, start=start, pieces=following if puzzle else None)
+
+
+def walk(minimise=False, **options):
+    problem, game = a_game(family="C4", **options)
+    extra = {"origin": game, "minimise_symmetry": minimise}
+    return Job.new("walk", replace(problem, family="C1"), Settings(budget=60), 1, **extra)
+
+
+def _searches(strategy):
+    search = partial(partial, job, strategy)
+    tiny_trigon = {"variant": "trigon", "max_size": 4}
+    cases = {family: search(family=family) for family in ("C4", "D2", "C2", "Cs", "C1")}
+    cases |= {f"small {family}": search(SMALL, family=family) for family in list(cases)}
+    cases |= {
+        "an opener": search(SMALL, opener="L4"),
+        "four openers": search(SMALL, opener="L4,O,V3,2"),
+        "balanced openers": search(SMALL, family="C2", knobs={"balance_openers": True}),
+        "shuffled": search(SMALL, knobs={"piece_order": "shuffled"}),
+        "disc": search(hole="disc"),
+        "central hole": search({"board": "8x8", "max_size": 3}, hole="central"),
+        "blocked squares": search(SMALL, hole=[5, 17, 77]),
+        "monomino last": search(SMALL, family="Cs", monomino_last=True),
+        "a start": partial(from_a_start, strategy, keep=13),
+        "a puzzle": partial(from_a_start, strategy, keep=20, puzzle=True),
+        "odd board": search({"board": "19x19"}, family="C2"),
+        "largest board": search({"board": "24x24"}, family="C1"),
+        "three colours": search({"board": "13x8", "colours": 3, "max_size": 4}),
+        "one colour": search({"board": "14x15", "colours": 1, "without": "X,I5"}),
+        "cramped": search({"board": "6x6", "max_size": 3}, family="C1", knobs={"budget": 300}),
+        "duo": search({"variant": "duo"}),
+        "junior": search({"variant": "junior"}),
+        "trigon": search({"variant": "trigon"}),
+        "small trigon": search(tiny_trigon, family="C1"),
+        "trigon3": search({"variant": "trigon3", "max_size": 5}, family="C3"),
+        "sweep": search(SMALL, kind="sweep", extra={"openers": 3}),
+    }
+    return {f"{name} {strategy}": case for name, case in cases.items()}
+
+
+CASES = {
+    **_searches("backtrack"),
+    **_searches("refill"),
+    "random placements": partial(job, "backtrack", knobs={"placement_order": "random"}),
+    "walk": walk,
+    "walk from symmetry": partial(walk, minimise=True),
+    "walk with the monomino last": partial(walk, monomino_last=True, opener="L4"),
+}

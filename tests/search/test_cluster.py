@@ -1,0 +1,105 @@
+"""Against a real `dask scheduler` and `dask worker` processes, all on loopback."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+
+from gpusearch.store.reader import open_run
+from tests.search.cluster import LoopbackCluster
+from tests.support import answer, invoke, unavailable
+
+CPU = "--backend", "cpu"
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    try:
+        import distributed  # noqa: F401
+    except ImportError:
+        unavailable("the cluster extra is not installed")
+    with LoopbackCluster(tmp_path_factory.mktemp("dask")) as running:
+        yield running
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["run --restarts 2e4", "run --family C2 --games 20", "sweep --openers 2", "run --games 1"],
+)
+def test_a_cluster_gives_the_local_result(cluster, command):
+    cluster.staff(2)
+    local = answer(*command.split(), *CPU, "--seed", 1)
+    remote = answer(*command.split(), *CPU, "--seed", 1, "--scheduler", cluster.address)
+    assert (remote["signature"], remote["backend"]) == (local["signature"], "cpu")
+    with open_run(local["file"]) as here, open_run(remote["file"]) as there:
+        assert here.jobs[0].traced == there.jobs[0].traced != []
+
+
+def test_long_restarts_are_checkpointed_on_a_cluster(cluster):
+    cluster.staff(2)
+    endless = "--family", "C1", "--board", "18x20", "--budget", "1e12", "--restarts", 1
+    result = answer("run", *endless, *CPU, "--time", 2, "--scheduler", cluster.address)
+    with open_run(result["file"]) as run:
+        assert list(run.jobs[0].checkpoints) == [0]
+
+
+def test_workers_may_be_killed_and_may_join(cluster):
+    cluster.staff(2)
+    options = [*CPU, "--restarts", "1e12", "--seed", "2", "--scheduler", cluster.address]
+    command = [sys.executable, "-m", "gpusearch", "run", *options, "-o", "run.h5", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as p:
+        try:
+
+            def hear(words):
+                assert any(words in line for line in p.stderr), words
+
+            hear("restarts")
+            cluster.kill_worker()
+            hear("The others take over")
+            cluster.kill_worker()
+            hear("Waiting for a worker")
+            with open_run("run.h5") as run:
+                reached = run.jobs[0].ranges.stop
+            cluster.staff(1)
+            # The newcomer must fill the gaps that the dead have left, and go on from there.
+            while p.poll() is None:
+                with open_run("run.h5") as run:
+                    if run.restarts > reached and len(run.jobs[0].ranges.starts) == 1:
+                        break
+                time.sleep(0.3)
+        finally:
+            p.terminate()
+        remote = json.loads(p.communicate()[0])
+    assert p.returncode == 143
+    with open_run("run.h5") as run:
+        local = answer("run", *CPU, "--restarts", remote["restarts"], "--seed", 2)
+        assert run.signature() == local["signature"]
+
+
+def test_a_worker_of_another_revision_is_refused(cluster):
+    cluster.staff(0)
+    cluster.add_worker(preload="import gpusearch.jobs.job as job; job.REVISION += 1")
+    options = "run", *CPU, "--restarts", 500, "--seed", 1, "--scheduler", cluster.address
+    assert "search revision" in invoke(*options, expect=1).stderr
+    cluster.staff(2)
+    result = invoke(*options, "--json")
+    assert "is refused" in result.stderr
+    assert json.loads(result.stdout)["signature"] == answer(*options[:-2])["signature"]
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr("gpusearch.backends.cluster.client.CONNECT_SECONDS", 0.3)
+    with socket.socket() as closed:  # bound, so that it stays ours, but not listening
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        result = invoke("run", "--scheduler", address, expect=1)
+    assert f"No Dask scheduler answers at {address}" in result.stderr
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,119 @@
+import csv
+import io
+
+import pytest
+
+from gpusearch.jobs.leads import cells
+from gpusearch.search.counting.exact import count_exact
+from gpusearch.search.sweep import CellState, cell_states
+from gpusearch.store.reader import open_run
+from tests.support import answer, invoke
+
+CPU = "--backend", "cpu"
+CRAMPED = "--board", "5x5", "--colours", "1", "--max-size", "4", "--without", "I3,I4,T4,Z4,L4"
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def sweep(*args):
+    return answer("sweep", *CPU, "--seed", 1, *args)
+
+
+def leads_of(job):
+    names = list(job.problem.rules.sizes)
+    return [[names[n] for n in cell] for cell in cells(job.problem.rules, job.extra["openers"])]
+
+
+@pytest.mark.parametrize(("openers", "count"), [(1, 20), (2, 400)])
+def test_every_cell_is_settled_by_a_game_that_begins_with_its_pieces(openers, count):
+    result = sweep("--openers", openers)
+    assert (result["cells"], result["open"]) == (count, 0)
+    with open_run(result["file"]) as run:
+        leads, seen = leads_of(run.jobs[0].job), set()
+        for block in run.game_blocks():
+            for index, number in enumerate(block.numbers.tolist()):
+                game = block.position(index)
+                blue = [game.piece(move) for move in game.moves if move.colour == 0]
+                assert blue[:openers] == leads[number % count]
+                seen.add(number % count)
+    assert len(seen) == result["solved"] == count - result["impossible"]
+
+
+def test_verdicts_agree_with_an_exhaustive_search():
+    result = sweep("--openers", 3, *CRAMPED)
+    with open_run(result["file"]) as run:
+        job, states = run.jobs[0].job, cell_states(run.jobs[0])
+    truth = [count_exact(job.problem, lead=lead, threads=1).count > 0 for lead in leads_of(job)]
+    assert states.tolist() == [CellState.SOLVED if t else CellState.IMPOSSIBLE for t in truth]
+    assert 0 < result["impossible"] < result["cells"]
+
+
+def test_running_dry_is_no_proof():
+    result = sweep("--openers", 1, "--budget", 1, "--attempts", 9, "--strategy", "backtrack")
+    assert (result["solved"], result["impossible"], result["open"]) == (0, 0, 20)
+
+
+@pytest.mark.parametrize("problem", [("--openers", 2, "--budget", 30), ("--openers", 3, *CRAMPED)])
+def test_a_sweep_is_the_same_on_any_threads_and_after_a_resume(problem):
+    whole = sweep(*problem, "--threads", 1)
+    early = sweep(*problem, "--threads", 3, "-o", "parts.h5", "--attempts", 2)
+    assert early["open"]
+    sweep("--resume", "-o", "parts.h5", "--time", "20ms")
+    assert sweep("--resume", "-o", "parts.h5")["signature"] == whole["signature"]
+    other = "--openers", 1, "--resume", "-o", "parts.h5"
+    assert "--openers contradicts" in invoke("sweep", *other, expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    "bad", ["", "--openers 5", "--openers 2 --opener L5", "--openers 2 --max-size 1"]
+)
+def test_a_sweep_refuses_bad_input(tmp_path, bad):
+    invoke("sweep", *CPU, *bad.split(), expect=2)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture
+def pinwheel():
+    return answer("run", *CPU, "--games", 1, "--seed", 1)["file"]
+
+
+def walk(*args):
+    return answer("walk", *args, *CPU, "--seed", 1)
+
+
+def measures(file):
+    return list(csv.DictReader(io.StringIO(invoke("export", file, "--format", "csv").stdout)))
+
+
+def test_walks_are_perfect_marked_and_reproducible(pinwheel):
+    result = walk(pinwheel, "--games", 4, "--budget", 2000)
+    assert answer("verify", result["file"])["perfect"] == 4
+    assert answer("inspect", result["file"])["distinct"] == 4
+    assert {row["origin"] for row in measures(result["file"])} == {"walked"}
+    for games in (2, 4):
+        parts = walk(pinwheel, "--games", games, "--budget", 2000, "--resume", "-o", "parts.h5")
+    assert parts["signature"] == result["signature"]
+
+
+def test_minimising_drives_the_symmetry_down(pinwheel):
+    def match(*options):
+        rows = measures(walk(pinwheel, "--games", 4, *options)["file"])
+        return sum(float(row["quarter_turn_match"]) for row in rows) / len(rows)
+
+    assert match("--minimise-symmetry") < match() < 1
+
+
+@pytest.mark.parametrize("kind", ["text", "blksgf"])
+def test_a_walk_starts_from_a_board_or_a_record(pinwheel, kind):
+    invoke("export", pinwheel, "--format", kind, "-o", f"game.{kind}")
+    assert walk(f"game.{kind}", "--games", 2, "--budget", 100)["games"] == 2
+
+
+def test_a_walk_needs_a_perfect_game_and_keeps_its_input(pinwheel, tmp_path):
+    (tmp_path / "begun.txt").write_text("B" + "." * 19 + "\n" + ("." * 20 + "\n") * 19)
+    assert "blue has not played" in invoke("walk", "begun.txt", expect=2).stderr
+    assert "input" in invoke("walk", pinwheel, "-o", pinwheel, "--overwrite", expect=2).stderr
+    assert "--hole" in invoke("walk", pinwheel, "--hole", "disc", expect=2).stderr
