@@ -11,6 +11,10 @@ def new_worker(
     job: Job, processor: Processor, traced: range = range(0), allowance: int | None = None
 ) -> Worker:
     """`traced` and `allowance` are as for `SlotWorker`, and mean nothing to a count or a sample."""
+    if job.problem.rules.is_3d:
+        from gpusearch.backends.cubes.worker import CubeWorker
+
+        return CubeWorker(job)
     if job.kind in WEIGHED_KINDS:
         return Annealer(job, processor)
     return SlotWorker(job, processor, traced, allowance)

@@ -52,11 +52,11 @@ class LocalCrew:
         return self.backend != "cpu" or is_compiled(job)
 
     def recruits(self, job: Job, traced: range) -> list[Recruit]:
-        from gpusearch.backends.slots import SlotWorker
+        from gpusearch.backends.hiring import new_worker
 
         processors, self._idle = self._idle, []
         return [
-            (f"Worker {n} ({processor.label})", partial(SlotWorker, job, processor, traced))
+            (f"Worker {n} ({processor.label})", partial(new_worker, job, processor, traced))
             for n, processor in enumerate(processors)
         ]
 

@@ -22,9 +22,9 @@ def replay(job: Job, number: int) -> Batch:
         raise InputError(f"Restarts are numbered from 0 to {MAX_RESTART - 1:,}, not {number}.")
 
     from gpusearch.backends.cpu.processor import CpuProcessor
-    from gpusearch.backends.slots import SlotWorker
+    from gpusearch.backends.hiring import new_worker
 
-    worker = SlotWorker(job, CpuProcessor(), range(number, number + 1))
+    worker = new_worker(job, CpuProcessor(), range(number, number + 1))
     worker.give(np.array([number], np.uint64))
     while not len((batch := worker.advance()).rows):
         pass

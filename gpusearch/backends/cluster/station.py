@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.backends.choice import choose_processors
+from gpusearch.backends.hiring import new_worker
 from gpusearch.backends.processor import Processor
-from gpusearch.backends.slots import SlotWorker
 from gpusearch.backends.worker import Worker
 from gpusearch.errors import GpusearchError
 from gpusearch.jobs.batch import Batch
@@ -69,7 +69,7 @@ def describe(site: Site) -> list[tuple[str, str]]:
 
 
 def open_station(site: Site, index: int, job: dict[str, Any], traced: range) -> Station:
-    return Station(SlotWorker(Job.from_json(job), site.processors[index], traced))
+    return Station(new_worker(Job.from_json(job), site.processors[index], traced))
 
 
 def appetite(station: Station) -> int:

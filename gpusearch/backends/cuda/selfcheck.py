@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from gpusearch.backends.cpu.processor import CpuProcessor, is_compiled
+from gpusearch.backends.hiring import new_worker
 from gpusearch.backends.processor import Processor
-from gpusearch.backends.slots import SlotWorker
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
@@ -43,7 +43,7 @@ def _shortened(job: Job) -> Job:
 
 
 def _results(job: Job, processor: Processor) -> dict[tuple[str, int], Any]:
-    worker = SlotWorker(job, processor, traced=range(TRACED), allowance=STEPS_A_LAUNCH)
+    worker = new_worker(job, processor, traced=range(TRACED), allowance=STEPS_A_LAUNCH)
     worker.give(np.arange(RESTARTS, dtype=np.uint64))
     results: dict[tuple[str, int], Any] = {}
     for _ in range(MAX_LAUNCHES):
