@@ -57,7 +57,7 @@ def profile(problem: Problem, strategy: str, kind: str = "search") -> str:
     if problem.rules.board.lattice == "triangle":
         return "triangles"
     if problem.spare < _TIGHT * len(problem.usable):
-        return "tight"
+        return "duel" if problem.rules.colours == 2 else "tight" if problem.spare else "full"
     return "sweep" if kind == "sweep" else "pinwheel" if len(problem.images) == 4 else "roomy"
 
 
