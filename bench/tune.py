@@ -1,9 +1,8 @@
-"""Tunes the weights in `gpusearch/jobs/tuned.json` with a small evolution strategy.
+"""Tunes the weights in `gpusearch/jobs/tuned.json`.
 
     python bench/tune.py roomy --generations 30 --write
 
-Each profile is tuned on a few problems, for the geometric mean of games for each CPU second. Every
-trial draws a fresh seed above 2**32; the benchmarks use small ones.
+Each profile is tuned on a few problems, for the geometric mean of games for each CPU second.
 """
 
 import argparse
@@ -12,6 +11,7 @@ import time
 from dataclasses import fields
 
 import numpy as np
+from evolution import evolve
 
 from gpusearch.backends.cpu.processor import CpuProcessor
 from gpusearch.backends.slots import SlotWorker
@@ -33,7 +33,6 @@ PROBLEMS = {
     "triangles": [pose(ruleset("trigon"), "C2")],
 }
 RANGES = {knob.name: knob.metadata["among"] for knob in fields(Settings)}
-OFFSPRING = 16
 STEPS_A_LAUNCH = 4096
 
 
@@ -55,34 +54,19 @@ def tune(profile, knobs, fixed, generations, seconds, spread):
     """Searches in log(value + 20), so that a weight can reach zero and leave it again."""
     names = [name for name in knobs if name not in fixed]
     offsets = np.array([min(20, len(RANGES[name]) / 10) for name in names])
-    middle = np.log([knobs[name] for name in names] + offsets)
     widths = np.array([spread / 4 if name == "window" else spread for name in names])
-    weights = np.log(OFFSPRING / 2 + 0.5) - np.log(np.arange(1, OFFSPRING // 2 + 1))
-    weights /= weights.sum()
-    random = np.random.default_rng()
 
     def decoded(point):
         values = zip(names, np.rint(np.exp(point) - offsets), strict=True)
         return knobs | {n: int(np.clip(v, RANGES[n][0], RANGES[n][-1])) for n, v in values}
 
-    def fitness(point):
-        seed = int(random.integers(2**32, 2**63))
-        rates = [
-            games_a_second(profile, p, decoded(point), seconds, seed) for p in PROBLEMS[profile]
-        ]
+    def fitness(point, seed):
+        trial = decoded(point)
+        rates = [games_a_second(profile, each, trial, seconds, seed) for each in PROBLEMS[profile]]
         return np.exp(np.mean(np.log(rates)))
 
-    path = []
-    for generation in range(generations):
-        steps = random.standard_normal((OFFSPRING // 2, len(names)))
-        steps = np.stack([steps, -steps], axis=1).reshape(OFFSPRING, -1)
-        rates = np.array([fitness(middle + widths * step) for step in steps])
-        best = steps[np.argsort(-rates)[: len(weights)]]
-        middle = np.maximum(middle + widths * (weights @ best), np.log(offsets))
-        widths *= np.exp(0.08 * (weights @ best**2 - 1))
-        path.append(middle)
-        print(f"generation {generation}: median {np.median(rates):,.1f} games/s", flush=True)
-    return decoded(np.mean(path[-max(generations // 4, 1) :], axis=0))
+    middle = np.log([knobs[name] for name in names] + offsets)
+    return decoded(evolve(fitness, middle, widths, np.log(offsets), generations))
 
 
 def main():

@@ -29,8 +29,7 @@ def choose_processors(
     backend = str(backend).lower()
     if backend not in BACKENDS:
         raise InputError(f"--backend is one of {', '.join(BACKENDS)}, not {backend[:40]!r}.")
-    if threads is not None and threads not in range(1, MAX_THREADS + 1):
-        raise InputError(f"--threads is a whole number from 1 to {MAX_THREADS}, not {threads!r}.")
+    threads = thread_count(threads)
     if backend == "cpu" and devices:
         raise InputError("--devices chooses GPUs, so it cannot go with --backend cpu.")
     if backend != "cpu":
@@ -44,7 +43,13 @@ def choose_processors(
 
     from gpusearch.backends.cpu.processor import CpuProcessor
 
-    return [CpuProcessor() for _ in range(int(threads or usable_cpus()))]
+    return [CpuProcessor() for _ in range(threads)]
+
+
+def thread_count(asked: int | None) -> int:
+    if asked is not None and asked not in range(1, MAX_THREADS + 1):
+        raise InputError(f"--threads is a whole number from 1 to {MAX_THREADS}, not {asked!r}.")
+    return int(asked or usable_cpus())
 
 
 def usable_cpus() -> int:

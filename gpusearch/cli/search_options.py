@@ -10,7 +10,7 @@ import click
 
 from gpusearch.cli.values import Count, Duration
 from gpusearch.jobs.settings import Settings
-from gpusearch.search.limits import DEFAULT_TRACES, MAX_TRACES
+from gpusearch.search.limits import DEFAULT_GAMES, DEFAULT_TRACES, MAX_TRACES, MAX_WEIGHING_BUDGET
 
 Command = Callable[..., Any]
 
@@ -49,6 +49,14 @@ seed_option = click.option(
 )
 time_option = click.option(
     "--time", "seconds", type=Duration(), help="Stop after this long, as in 90s, 5m or 2h."
+)
+games_option = click.option(
+    "--games", type=Count(), help=f"Stop at N games.  [default: {DEFAULT_GAMES}]"
+)
+weighing_budget_option = click.option(
+    "--budget",
+    type=Count(1, MAX_WEIGHING_BUDGET),
+    help="Steps for each restart; more make the weights more even.  [default: suits the problem]",
 )
 first_restart_option = click.option(
     "--first-restart",
@@ -91,6 +99,11 @@ _traces_option = click.option(
 
 def order_options(command: Command) -> Command:
     """All that a search into a run file takes. Passes keywords for `search.order.Order`."""
+    return _traces_option(untraced_order_options(command))
+
+
+def untraced_order_options(command: Command) -> Command:
+    """The same for restarts that have no depth traces."""
 
     @functools.wraps(command)
     def with_hardware(**options: Any) -> Any:
@@ -99,7 +112,7 @@ def order_options(command: Command) -> Command:
         chosen = {option.name: options.pop(option.name) for option in fields(Hardware)}
         return command(hardware=Hardware(**chosen), **options)
 
-    shared = seed_option, _traces_option, hardware_options, scheduler_option, file_options
+    shared = seed_option, hardware_options, scheduler_option, file_options
     return _together(*shared)(with_hardware)
 
 

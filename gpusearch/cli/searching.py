@@ -1,4 +1,4 @@
-"""What run, sweep and walk do once their options are read: search, and say how it went."""
+"""What commands that search do once their options are read: search, and say how it went."""
 
 import shlex
 from collections.abc import Callable, Iterable, Iterator
@@ -13,17 +13,20 @@ from gpusearch.cli.output import print_json, say
 from gpusearch.cli.signals import Signals
 from gpusearch.errors import InputError
 from gpusearch.rules.position import Position
+from gpusearch.search.limits import DEFAULT_RESTARTS
 from gpusearch.search.order import Order
-from gpusearch.search.plan import Plan
+from gpusearch.search.plan import Plan, Stop
 from gpusearch.search.proof import is_completion
 from gpusearch.search.session import FOLD_UNITS, Session, Summary
 from gpusearch.search.status import Watcher
 from gpusearch.store.stored import StoredJob
+from gpusearch.views.counts import solution_noun
 from gpusearch.views.meter import meter
 from gpusearch.views.progress import counted, duration, showing_progress
 from gpusearch.views.terminal import board_text
 
 _NOTABLE_STALL = 0.05  # of the run's time
+_NOUNS = {"walk": "walked game", "sample": "sampled game"}
 
 
 def protect(inputs: Iterable[Any], output: Path | None) -> None:
@@ -73,16 +76,25 @@ def figures(session: Session, summary: Summary) -> dict[str, Any]:
     }
 
 
-def tell_games(session: Session, summary: Summary, as_json: bool) -> None:
-    """The end of `run` and `walk`. Exits with 1 if a finished search lacks the games asked for."""
+def tell_games(
+    session: Session,
+    summary: Summary,
+    as_json: bool,
+    more_figures: dict[str, Any] | None = None,
+    remark: str = "",
+) -> None:
+    """Exits with 1 if a finished search lacks the games asked for."""
     prover = session.search.prover
     example = summary.game or (prover.example if prover else None)
-    impossible = bool(prover and prover.impossible)
+    impossible = session.search.impossible
     if as_json:
         verdict = "solved" if summary.games or example else "impossible" if impossible else "open"
-        print_json({**figures(session, summary), "verdict": verdict})
+        print_json({**figures(session, summary), "verdict": verdict, **(more_figures or {})})
     else:
         _print_games(session, summary, example, impossible)
+        if remark:
+            click.echo(remark)
+        tell_file(summary)
     if summary.complete and not (summary.games or example or impossible):
         say(_advice(session))
     tell_stalls(session, summary)
@@ -107,13 +119,11 @@ def tell_stalls(session: Session, summary: Summary) -> None:
 def _announce(session: Session) -> None:
     job, held = session.job, session.held
     say(f"Problem: {job.problem}.")
-    how = (
-        f"{job.settings.strategy}, budget {job.settings.budget:,}" if job.kind != "walk" else "walk"
-    )
-    say(f"Search: {how}, seed {job.seed}, on {session.search.crew.label}.")
+    how = job.settings.strategy if job.kind in ("search", "sweep") else job.kind
+    say(f"Search: {how}, budget {job.settings.budget:,}, seed {job.seed}, on {session.search.crew.label}.")
     if held.restarts:
         say(f"Resuming from {counted(held.restarts, 'restart')} and {counted(held.games, 'game')}.")
-    if is_completion(job.problem) and not (session.order.stop or session.stop.games):
+    if is_completion(job.problem) and session.stop == Stop(DEFAULT_RESTARTS) != session.order.stop:
         say("This runs a million restarts. Add --games 1 to stop at the first completion.")
 
 
@@ -121,8 +131,7 @@ def _print_games(
     session: Session, summary: Summary, example: Position | None, impossible: bool
 ) -> None:
     problem, best = session.job.problem, session.search.status.best
-    walked = session.job.kind == "walk"
-    noun = "walked game" if walked else "completion" if is_completion(problem) else "perfect game"
+    noun = _NOUNS.get(session.job.kind) or solution_noun(problem)
     if example:
         Console().print(board_text(example))
         if not summary.games:
@@ -142,12 +151,11 @@ def _print_games(
     found = f"{counted(summary.games, noun)} from {counted(summary.restarts, 'restart')}"
     timing = "; this call took " if session.held.restarts else " in "
     click.echo(f"{found}{timing}{duration(seconds)}{pace}, family {problem.family}.")
-    tell_file(summary)
 
 
 def _advice(session: Session) -> str:
     settings = session.job.settings
-    ideas = ["more --restarts or --time", f"a larger --budget than {settings.budget:,}"]
+    ideas = ["more --restarts or --time" if session.job.kind == "search" else "more --time", f"a larger --budget than {settings.budget:,}"]
     if settings.strategy == "backtrack":
         ideas.append("--strategy refill")
     return f"No game was found. Try {', '.join(ideas)}, or fewer constraints."

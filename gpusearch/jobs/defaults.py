@@ -14,6 +14,7 @@ from gpusearch.rules.ruleset import corners, ruleset
 
 TUNED = Path(__file__).with_name("tuned.json")
 _TIGHT = 0.04  # the share of spare squares below which every gap counts
+_TOY_SQUARES = 50  # so few to cover that even a tight board is easy
 
 
 def settled(settings: Settings, problem: Problem, kind: str = "search") -> Settings:
@@ -56,9 +57,25 @@ def profile(problem: Problem, strategy: str, kind: str = "search") -> str:
         return "central"
     if problem.rules.board.lattice == "triangle":
         return "triangles"
-    if problem.spare < _TIGHT * len(problem.usable):
+    if _is_tight(problem):
         return "duel" if problem.rules.colours == 2 else "tight" if problem.spare else "full"
     return "sweep" if kind == "sweep" else "pinwheel" if len(problem.images) == 4 else "roomy"
+
+
+def weighing_budget(problem: Problem) -> int:
+    """Steps enough for the weights of a count's restarts to differ by a small factor only."""
+    sizes = problem.rules.sizes
+    squares = sum(sizes[name] for c in problem.free_colours for name in problem.to_place(c))
+    budget = max(12 * squares**2, 1000)
+    if squares <= _TOY_SQUARES:
+        return budget
+    if problem.central_hole or _is_tight(problem):
+        return 16 * budget
+    return 4 * budget if problem.rules.colours == 2 else budget
+
+
+def _is_tight(problem: Problem) -> bool:
+    return problem.spare < _TIGHT * len(problem.usable)
 
 
 def _strategy(chosen: dict[str, Any], problem: Problem, kind: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from gpusearch.jobs.defaults import settled
+from gpusearch.jobs.defaults import settled, weighing_budget
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.problem import Problem
 
@@ -27,7 +27,7 @@ class Job:
     | sweep | does so for one cell: see `leads` | `openers`: how many pieces a cell pins |
     | walk | wanders from a game through games | `origin`: its placements; `minimise_symmetry` |
     | count | anneals a population, and gives one game whose weight estimates the count | |
-    | sample | does so too | `floor`: the log weight below which a game is kept only by lot |
+    | sample | does too | `keep_all`, or `floor`: the log weight below which a game is kept by lot |
     """
 
     kind: str
@@ -41,7 +41,9 @@ class Job:
     def new(cls, kind: str, problem: Problem, settings: Settings, seed: int, **extra: Any) -> "Job":
         """A job of today's revision, with every knob settled."""
         if kind in WEIGHED_KINDS:
-            return cls(kind, problem, Settings(budget=settings.budget), seed, extra)
+            problem.rules.check_flat(f"`gpusearch {kind}`")
+            budget = settings.budget or weighing_budget(problem)
+            return cls(kind, problem, Settings(budget=budget), seed, extra)
         return cls(kind, problem, settled(settings, problem, kind), seed, extra)
 
     @cached_property

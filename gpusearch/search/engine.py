@@ -23,7 +23,7 @@ from gpusearch.search.order import draw_seed
 from gpusearch.search.plan import Plan, Prefix
 from gpusearch.search.proof import PATIENCE_SECONDS, Prover
 from gpusearch.search.scheduler import Scheduler, States
-from gpusearch.search.status import Status, Watcher
+from gpusearch.search.status import COMPILING, Status, Watcher
 from gpusearch.store.writer import RunWriter
 
 _TICK_SECONDS = 0.05
@@ -74,6 +74,11 @@ class Search:
         return 0.0 if began is None else time.monotonic() - began
 
     @property
+    def impossible(self) -> bool:
+        """Whether the problem has been proved to have no solution."""
+        return self.prover is not None and self.prover.impossible
+
+    @property
     def stalled(self) -> float:
         """Seconds for which the average worker waited for this thread."""
         return self._scheduler.stalled
@@ -84,8 +89,7 @@ class Search:
             self.prover.cancel()
         elif self.prover and self.elapsed > PATIENCE_SECONDS:
             self.prover.begin()
-        impossible = self.prover is not None and self.prover.impossible
-        self.complete = self.plan.finished or impossible or self._out_of_time()
+        self.complete = self.plan.finished or self.impossible or self._out_of_time()
         if self.complete or self.watcher.cancelled():
             return False
         self._staff()
@@ -104,7 +108,7 @@ class Search:
         recruits = self.crew.recruits(self.job, self.traced)
         if recruits and not self.crew.is_compiled(self.job):
             self.status.compiling = True
-            self.watcher.say("Compiling the search. This is needed once, and may take a minute.")
+            self.watcher.say(COMPILING)
         for name, make in recruits:
             scheduler.hire(name, partial(self._warmed, make))
         if scheduler.workers:

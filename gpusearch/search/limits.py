@@ -1,7 +1,9 @@
 """Defaults and limits that `--help` quotes, apart from code that is slow to import."""
 
 DEFAULT_RESTARTS = 10**6
-DEFAULT_WALKS = 100
+DEFAULT_GAMES = 100  # of a walk or a sample
+COUNT_SECONDS, COUNT_RESTARTS = 60, 10_000
+MAX_WEIGHING_BUDGET = 10**10  # a restart then takes hours, and its population 100 MB
 DEFAULT_ATTEMPTS = 64  # for each cell of a sweep
 MAX_ATTEMPTS = 256
 DEFAULT_TRACES = 32

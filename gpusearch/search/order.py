@@ -13,6 +13,7 @@ from gpusearch.jobs.settings import Settings
 from gpusearch.rules.problem import Problem
 from gpusearch.search.crew import Hardware
 from gpusearch.search.plan import Stop
+from gpusearch.search.status import Watcher
 
 _COMMANDS = {"search": "run"}  # other kinds of job are named after their commands
 _EXTRA_OPTIONS = {"origin": "the game to walk from"}
@@ -26,6 +27,7 @@ class Order:
     clashes: Callable[[Problem], list[str]]  # the options that contradict a stored problem
     kind: str = "search"
     extra: dict[str, Any] = field(default_factory=dict)
+    calibrate: Callable[[Job, Hardware, Watcher], Job] | None = None  # a new job, by trials
     settings: Settings = field(default_factory=Settings)
     seed: int | None = None
     stop: Stop = field(default_factory=Stop)

@@ -1,4 +1,4 @@
-"""One call of run, sweep or walk: open the file, search, and leave the file in good order."""
+"""One call of a command that searches: open the file, search, and leave the file in good order."""
 
 import time
 from collections.abc import Callable
@@ -9,10 +9,11 @@ from typing import Any, Self
 
 from gpusearch.errors import InputError
 from gpusearch.jobs.batch import Batch, Best
+from gpusearch.jobs.job import WEIGHED_KINDS
 from gpusearch.jobs.ranges import Ranges
 from gpusearch.rules.position import Position
 from gpusearch.search.engine import Search, empty_batch
-from gpusearch.search.limits import DEFAULT_RESTARTS, DEFAULT_TRACES, DEFAULT_WALKS
+from gpusearch.search.limits import COUNT_RESTARTS, COUNT_SECONDS, DEFAULT_GAMES, DEFAULT_RESTARTS, DEFAULT_TRACES
 from gpusearch.search.order import Order, fresh_name
 from gpusearch.search.plan import Plan, Prefix, Stop
 from gpusearch.search.proof import Prover, is_completion
@@ -60,9 +61,10 @@ class Session:
                 RunWriter(path, resume=order.resume, overwrite=order.overwrite, say=watcher.say)
             )
             held = writer.jobs
-            self.job = job = (
-                order.resumed_job([s.job for s in held]) if held else new or order.new_job()
-            )
+            job = order.resumed_job([s.job for s in held]) if held else new or order.new_job()
+            if order.calibrate and not held:
+                job = order.calibrate(job, order.hardware, watcher)
+            self.job = job
             stored = writer.stored(job)
             self.held = Status(
                 sum(s.restarts for s in held),
@@ -106,7 +108,7 @@ class Session:
         self._note_crew()
         if search.plan.keeps is not None:
             writer.trim(self.job, search.plan.keeps)
-        if search.prover and search.prover.impossible:
+        if search.impossible:
             writer.session["impossible"] = True
         if search.prover and search.prover.example and not search.status.games:
             writer.add(self.job, self._as_best(search.prover.example))
@@ -146,8 +148,10 @@ class Session:
             return self.order.stop
         if (earlier := Stop(**self._last_call.get("stop", {}))) and not self.writer.complete:
             return earlier
-        if self.job.kind == "walk":
-            return Stop(games=DEFAULT_WALKS)
+        if self.job.kind in ("walk", "sample"):
+            return Stop(games=DEFAULT_GAMES)
+        if self.job.kind == "count":
+            return Stop(COUNT_RESTARTS, None, COUNT_SECONDS)
         return Stop(DEFAULT_RESTARTS, 1 if self.job.problem.is_puzzle else None)
 
     @property
@@ -192,7 +196,9 @@ class Session:
         return Prefix(self.first, restarts, games, stored.ranges, found)
 
     def _wants_proof(self) -> bool:
-        """For a position that awaits a verdict, and for a run that could otherwise never end."""
+        """For what awaits a verdict, and for a run that could otherwise never end."""
+        if self.job.kind in WEIGHED_KINDS:
+            return True
         unbounded = self.stop.games is not None and self.stop.restarts is None
         return self.job.kind == "search" and (is_completion(self.job.problem) or unbounded)
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from gpusearch.jobs.batch import Best
 
+COMPILING = "Compiling the search. This is needed once, and may take a minute."
+
 
 @dataclass
 class Status:

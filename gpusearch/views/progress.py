@@ -28,8 +28,10 @@ def describe(status: Status) -> str:
     """The figures that tell how a search is going, the most telling first."""
     if not status.started:
         return "compiling" if status.compiling else "starting"
-    parts = [status.note or counted(status.games, "game"), counted(status.restarts, "restart")]
-    if not status.games:
+    parts = [status.note or counted(status.games, "game")]
+    if status.steps or status.restarts:
+        parts.append(counted(status.restarts, "restart"))
+    if status.steps and not status.games:
         if status.best:
             parts[0] += f" (best: {len(status.best.placements)} pieces)"
         parts.append(counted(status.steps, "step"))

@@ -53,5 +53,8 @@ def _results(job: Job, processor: Processor) -> dict[tuple[str, int], Any]:
         results |= {("row", row[0]): row for row in batch.rows.tolist()}
         games = zip(batch.game_numbers.tolist(), batch.games.tolist(), strict=True)
         results |= {("game", number): game for number, game in games}
+        if batch.log_weights is not None:
+            weights = zip(batch.game_numbers.tolist(), batch.log_weights.tolist(), strict=True)
+            results |= {("weight", number): weight for number, weight in weights}
         results |= {("trace", number): trace.tobytes() for number, trace in batch.traces.items()}
     return results

@@ -6,15 +6,13 @@ from gpusearch.cli import search_options as options
 from gpusearch.cli.inputs import game_option, pick_entry
 from gpusearch.cli.output import json_option
 from gpusearch.cli.problem_options import ProblemOptions, problem_options
-from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
-from gpusearch.search.limits import DEFAULT_WALKS
 
 
 @click.command("walk", cls=options.SearchCommand)
 @click.argument("file")
 @game_option
-@click.option("--games", type=Count(), help=f"Stop at N games.  [default: {DEFAULT_WALKS}]")
+@options.games_option
 @options.time_option
 @click.option(
     "--minimise-symmetry",
@@ -48,10 +46,8 @@ def command(
     from gpusearch.search.walk import walk_from
 
     for name, value in problem_options.given.items():
-        if name not in problem_options.rules_options and (name, str(value).upper()) != (
-            "family",
-            "C1",
-        ):
+        imposes_nothing = name == "family" and value.upper() == "C1"
+        if name not in problem_options.rules_options and not imposes_nothing:
             raise InputError(f"A walk keeps only the rules, so leave out {option_name(name)}.")
     if order["settings"].strategy == "backtrack":
         raise InputError("A walk lifts pieces and refills the gap, so leave out --strategy.")

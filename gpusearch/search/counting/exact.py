@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
-from gpusearch.backends.choice import usable_cpus
+from gpusearch.backends.choice import thread_count
 from gpusearch.rules.ordering import in_playing_order
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
@@ -33,7 +33,7 @@ def count_exact(
     stop_after: int | None = None,
     lead: Sequence[str] = (),
     cancelled: Callable[[], bool] = lambda: False,
-    progress: Callable[[int], None] = lambda count: None,
+    progress: Callable[[int, float], None] = lambda count, seconds: None,
     max_steps: int | None = None,
 ) -> ExactCount:
     """Count boards until all are counted, time is up, or at least `stop_after` are found.
@@ -46,9 +46,10 @@ def count_exact(
         return ExactCount(0, True, None)
     leads[0] = list(lead) or leads[0]
     moves, demands, live = prepare(problem, leads)
-    trees = [new_tree(moves, demands, live) for _ in range(threads or usable_cpus())]
+    trees = [new_tree(moves, demands, live) for _ in range(thread_count(threads))]
     exhaust(moves, demands, trees[0], 0, len(trees), 0)
-    deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+    began = time.monotonic()
+    deadline = began + (math.inf if seconds is None else seconds)
     stopped = threading.Event()
 
     def counted() -> int:
@@ -69,7 +70,7 @@ def count_exact(
         try:
             shares = [pool.submit(work, thread) for thread in range(len(trees))]
             while wait(shares, _POLL_SECONDS, FIRST_EXCEPTION).not_done and not cancelled():
-                progress(counted())
+                progress(counted(), time.monotonic() - began)
         finally:
             stopped.set()
     finished = all([share.result() for share in shares])  # noqa: C419 (any error must surface)

@@ -1,0 +1,61 @@
+"""Tunes the leanings in `gpusearch/backends/guide.py`, which steer counts and samples.
+
+    python bench/tune_guide.py full --generations 25
+
+The mean weight is the count whatever the leaning. So the larger the mean of the weights' square
+roots, the more even they are. That measure, unlike the variance, is steady under a heavy tail.
+"""
+
+import argparse
+from unittest.mock import patch
+
+import numpy as np
+from evolution import evolve
+
+from gpusearch.backends import guide
+from gpusearch.backends.annealer import Annealer
+from gpusearch.backends.cpu.processor import CpuProcessor
+from gpusearch.jobs.job import Job
+from gpusearch.jobs.settings import Settings
+from gpusearch.rules.posing import pose
+from gpusearch.rules.ruleset import ruleset
+
+# A problem, a budget, and the restarts of one trial.
+TRIALS = {
+    "usual": (pose(ruleset(), "C4"), 10_000, 12),
+    "tight": (pose(ruleset(board="19x19"), "C4"), 40_000, 6),
+    "full": (pose(ruleset(board="6x6", max_size=3), "C1"), 8000, 100),
+}
+TUNED = ("rim", "size", "link", "outline", "orientations", "lateness", "depth")
+OFFSET = 0.1  # the search is in log(value + OFFSET), so that a value can reach zero
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("profile", choices=TRIALS)
+    parser.add_argument("--generations", type=int, default=25)
+    given = parser.parse_args()
+    problem, budget, restarts = TRIALS[given.profile]
+    start = guide.leaning(problem)
+    values = [np.atleast_1d(getattr(start, name)) for name in TUNED]
+
+    def decoded(point):
+        parts = np.split((np.exp(point) - OFFSET).round(2), np.cumsum(list(map(len, values)))[:-1])
+        plain = (tuple(part.tolist()) if len(part) > 1 else part.item() for part in parts)
+        return start._replace(**dict(zip(TUNED, plain, strict=True)))
+
+    def evenness(point, seed):
+        with patch.object(guide, "leaning", return_value=decoded(point)):
+            worker = Annealer(Job.new("count", problem, Settings(budget=budget), seed), CpuProcessor())
+        worker.give(np.arange(restarts, dtype=np.uint64))
+        total = 0.0
+        while worker.busy:
+            total += np.exp(worker.advance().log_weights / 2).sum()
+        return total / restarts
+
+    middle = np.log(np.concatenate(values) + OFFSET)
+    print(decoded(evolve(evenness, middle, 0.3, np.log(OFFSET), given.generations)))
+
+
+if __name__ == "__main__":
+    main()

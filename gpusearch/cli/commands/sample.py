@@ -1,0 +1,61 @@
+from functools import partial
+from typing import Any
+
+import click
+
+from gpusearch.cli import search_options as options
+from gpusearch.cli.output import json_option
+from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.jobs.settings import Settings
+
+
+@click.command("sample")
+@options.games_option
+@options.time_option
+@click.option(
+    "--keep-all",
+    is_flag=True,
+    help="Keep each restart's game. That is quicker, but fair only if the weights are used.",
+)
+@options.weighing_budget_option
+@problem_options
+@options.untraced_order_options
+@json_option
+def command(
+    games: int | None,
+    seconds: float | None,
+    keep_all: bool,
+    budget: int | None,
+    problem_options: ProblemOptions,
+    as_json: bool,
+    **order: Any,
+) -> None:
+    """Draw perfect games so that each is about as likely as any other.
+
+    A search has habits, and this has next to none. What is left of them is in each game's weight,
+    which stats, plot and report use.
+    """
+    from gpusearch.cli.clashes import clashes
+    from gpusearch.cli.searching import carried_out, protect, tell_games
+    from gpusearch.search.counting.floor import excess, with_floor
+    from gpusearch.search.counting.weights import Weights
+    from gpusearch.search.order import Order
+    from gpusearch.search.plan import Stop
+    from gpusearch.views.counts import sample_text
+
+    protect(map(problem_options.given.get, ("start", "hole")), order["output"])
+    asked = Order(
+        kind="sample",
+        problem=partial(problem_options.problem, "C1"),
+        clashes=partial(clashes, problem_options),
+        settings=Settings(budget=budget),
+        extra={"keep_all": True} if keep_all else {},
+        calibrate=None if keep_all else with_floor,
+        stop=Stop(None, games, seconds),
+        **order,
+    )
+    with carried_out(asked) as (session, summary):
+        weights = Weights.of(session.writer.stored(session.job), whole=True)
+        above = excess(session.job, weights)
+        quality = {"effective_games": round(weights.effective, 1), "excess": above}
+        tell_games(session, summary, as_json, quality, sample_text(weights, above))

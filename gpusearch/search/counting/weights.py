@@ -1,0 +1,80 @@
+"""What the weights of independent restarts say: how many games there are, and how surely."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.jobs.ranges import Ranges
+from gpusearch.store.stored import StoredJob
+
+# With fewer effective restarts, one heavy weight still to come would overturn any interval.
+LEAST_EFFECTIVE = 25
+_MISS = 0.025  # the chance that one end of an interval is wrong
+_DIGITS = 10**4
+
+
+class Estimate(NamedTuple):
+    """In powers of ten. Without a `high`, the restarts were too few to trust."""
+
+    middle: float
+    low: float
+    high: float | None
+
+
+@dataclass
+class Weights:
+    """Sums are kept as logarithms. A restart without a game weighs nothing."""
+
+    restarts: int = 0
+    games: int = 0
+    log_total: float = -math.inf
+    log_squares: float = -math.inf
+
+    @classmethod
+    def of(cls, stored: StoredJob, whole: bool = False) -> "Weights":
+        """Unless `whole`, restarts past a gap are left out: those that end early have died."""
+        first = next(iter(stored.ranges), range(0))
+        taken = stored.ranges if whole else Ranges.span(first.start, first.stop)
+        weights = cls(taken.size)
+        for block in stored.game_blocks():
+            assert block.log_weights is not None
+            weights.add(block.log_weights[taken.holds(block.numbers)])
+        return weights
+
+    def add(self, logs: NDArray[np.float64]) -> None:
+        self.games += len(logs)
+        self.log_total = float(np.logaddexp.reduce(logs, initial=self.log_total))
+        self.log_squares = float(np.logaddexp.reduce(2 * logs, initial=self.log_squares))
+
+    @property
+    def effective(self) -> float:
+        """How many equal weights these are worth (Kish's effective sample size)."""
+        return math.exp(2 * self.log_total - self.log_squares) if self.games else 0.0
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """The mean weight, with a 95% interval. None if no restart has found a game."""
+        from scipy.special import stdtrit
+
+        if not self.games:
+            return None
+        middle = (self.log_total - math.log(self.restarts)) / math.log(10)
+        if self.effective < LEAST_EFFECTIVE:
+            # Markov's inequality holds however heavy the tail is, but gives no upper end.
+            return _rounded(middle, middle + math.log10(_MISS), None)
+        variance = max(self.restarts / self.effective - 1, 0) / (self.restarts - 1)
+        reach = stdtrit(self.effective - 1, 1 - _MISS) * math.sqrt(variance)
+        # The error grows with the true count, so the interval reaches further up than down.
+        return _rounded(middle, middle - math.log10(1 + reach), middle - math.log10(1 - reach))
+
+
+def _rounded(middle: float, low: float, high: float | None) -> Estimate:
+    """Outward, and past the error of the kernels' integer weights."""
+    return Estimate(
+        round(middle * _DIGITS) / _DIGITS,
+        math.floor(low * _DIGITS - 0.01) / _DIGITS,
+        None if high is None else math.ceil(high * _DIGITS + 0.01) / _DIGITS,
+    )
