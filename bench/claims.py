@@ -21,7 +21,7 @@ from gpusearch.analysis.measures import Measured
 from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import Figures
 from gpusearch.analysis.survey import Group
-from gpusearch.analysis.tally import Estimate, estimate, wilson
+from gpusearch.analysis.tally import ENOUGH_GAMES, Estimate, estimate, wilson
 from gpusearch.cli.inputs import progress
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.jobs.job import REVISION
@@ -42,7 +42,6 @@ ARTICLES = "--strategy backtrack --piece-order largest --placement-order random"
 MARGIN = 0.2  # how far a ratio may be from the article's, as a share of it
 HUGGING = 0.1  # squares by which the rim's pieces must be larger
 ALIKE = 0.1  # how far the contacts of two families may typically differ, in units of chance
-LEAST_EFFECTIVE_GAMES = 100
 
 
 class Sampler(NamedTuple):
@@ -164,7 +163,7 @@ def cell(row: Row, sampler: Sampler) -> str:
     if len(tallies) < len(row.families):
         return "no games"
     found = row.figure(*tallies)
-    if min(tally.figures.effective_games for tally in tallies) < LEAST_EFFECTIVE_GAMES:
+    if min(tally.figures.effective_games for tally in tallies) < ENOUGH_GAMES:
         return f"{found.text(row.form)} **too few games**"
     if np.isinf(row.least):
         return found.text(row.form)

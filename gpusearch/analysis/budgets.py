@@ -25,6 +25,11 @@ class BudgetCurve(NamedTuple):
         found = self.success.value[-1] > 0
         return int(self.budgets[self.games_per_step.low.argmax()]) if found else None
 
+    @property
+    def restarting_pays(self) -> bool:
+        """Whether some smaller budget surely yields more than the run's own did."""
+        return bool(self.games_per_step.low.max() > self.games_per_step.value[-1])
+
 
 def budget_curve(row_blocks: Iterable[NDArray[np.void]], budget: int) -> BudgetCurve:
     """The blocks hold at least one row between them, and all were run with `budget`."""

@@ -16,9 +16,9 @@ MEASURES = {
     "different_openers": Measure(True, "different openers"),
     "holes": Measure(True, "holes"),
     "largest_hole": Measure(True, "squares in the largest hole"),
-    "central_share": Measure(True, "share of empty squares in the central hole"),
+    "central_share": Measure(True, "emptiness in the central hole"),
     "inner_empty": Measure(True, "empty rate of the inner board"),
-    "quarter_turn_match": Measure(True, "share of squares that match the quarter turn"),
+    "quarter_turn_match": Measure(True, "match with the quarter turn"),
     "signature": Measure(False, "its openers, the size of its central hole, and its holes"),
 }
 NUMERIC = tuple(name for name, measure in MEASURES.items() if measure.numeric)

@@ -6,20 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpusearch.analysis.catalogue import MEASURES, NO_QUARTER_TURN, NUMERIC, ORIGINS, SYMMETRIES
+from gpusearch.analysis.catalogue import MEASURES, NUMERIC, ORIGINS, SYMMETRIES
 from gpusearch.analysis.sums import Figures
 from gpusearch.analysis.survey import Group
 from gpusearch.analysis.tally import Estimate, estimate, wilson
 
 SIGNATURES_LISTED = 10
-NO_SEAM = "no game has a mirror between two rows or columns"
+NO_SEAM = "no mirror seam"
 
 
 class Headline(NamedTuple):
     words: str
     figure: Callable[[Figures], ArrayLike]
     form: str = ".2f"
-    lacking: str = "no game shows it"  # why it may not apply
+    lacking: str = "no such square"  # said instead, where it does not apply
     least: float = 0
 
     def of(self, group: Group) -> Estimate:
@@ -30,7 +30,7 @@ class Headline(NamedTuple):
 def _mean(name: str) -> Headline:
     counted = name in ("different_openers", "holes", "largest_hole")
     form = ".2f" if counted else ".1%"
-    return Headline(MEASURES[name].meaning, lambda f: f.mean(name), form, NO_QUARTER_TURN)
+    return Headline(MEASURES[name].meaning, lambda f: f.mean(name), form, "no quarter turn")
 
 
 HEADLINES = {name: _mean(name) for name in NUMERIC} | {
@@ -43,9 +43,9 @@ HEADLINES = {name: _mean(name) for name in NUMERIC} | {
         "empty rate near the seam", lambda f: f.seam_empty()[1], ".1%", NO_SEAM
     ),
     "straight_twins": Headline(
-        "straight pieces touching their doubles, times chance",
+        "straight twins, times chance",
         lambda f: f.twin_lift(f.straight),
-        lacking="it needs straight pieces, and colours that touch",
+        lacking="no such contacts",
     ),
 }
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gpusearch.analysis.catalogue import ORIGINS
 from gpusearch.analysis.conditions import Condition
 from gpusearch.analysis.games import Games, Source, as_games, origin
 from gpusearch.analysis.measures import Measured
@@ -34,7 +35,7 @@ def sampler(job: Job | None) -> str:
     if job is None:
         return "unknown"
     if job.kind == "sample":
-        return "sample"
+        return "annealing, with weights"
     if job.kind == "walk":
         return "walk away from symmetry" if job.extra.get("minimise_symmetry") else "walk"
     knobs = job.settings
@@ -123,7 +124,8 @@ def survey(
     except sqlite3.OperationalError as error:
         raise GpusearchError(f"A temporary file failed ({error}). Make room in TMPDIR.") from None
     order = [*reversed(FAMILIES), None]
-    return _labelled(sorted(groups.values(), key=lambda group: order.index(group.family)))
+    ranked = sorted(groups.values(), key=lambda g: (ORIGINS.index(g.origin), order.index(g.family)))
+    return _labelled(ranked)
 
 
 def _openers(games: Games) -> NDArray[np.int8]:
@@ -175,6 +177,10 @@ def _labelled(groups: list[Group]) -> list[Group]:
             )
         if group.family and group.origin != "cold":
             group.label += f" {group.origin}"
+    alike = Counter(group.label for group in groups)
+    for group in groups:
+        if alike[group.label] > 1 and group.family:
+            group.label += f" ({next(iter(group.files))})"
     shared = Counter(group.label for group in groups)
     met: Counter[str] = Counter()
     for group in groups:

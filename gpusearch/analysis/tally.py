@@ -19,6 +19,7 @@ from gpusearch.analysis.sums import Figures, Floats, Sums, summed
 from gpusearch.rules.ruleset import Ruleset
 
 MAX_BATCHES = 64
+ENOUGH_GAMES = 100  # effective ones; fewer give mostly noise
 Z = 1.959964  # 95% of a normal distribution lies within this many deviations
 
 

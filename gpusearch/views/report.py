@@ -15,7 +15,7 @@ from gpusearch.version import __version__
 from gpusearch.views import palette
 from gpusearch.views.plots import KINDS
 from gpusearch.views.plots.panels import MAX_PANELS, panels_of, picture
-from gpusearch.views.summary import CAVEATS, summary_rows
+from gpusearch.views.summary import CAVEATS, caption, summary_rows
 from gpusearch.views.svg import board_svg
 
 _EXAMPLES = 4
@@ -37,6 +37,7 @@ def report_html(study: Study, advance: Advance = unwatched) -> str:
             kinds=KINDS,
             caveats=CAVEATS,
             sampler=sampler,
+            caption=caption,
             board=lambda game, title: Markup(board_svg(game.position, title, labels=False)),
             palette=palette,
             version=__version__,

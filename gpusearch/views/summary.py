@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from rich.table import Table
@@ -17,6 +18,13 @@ CAVEATS = {
 }
 
 
+def caption(measures: Mapping[str, Any]) -> str:
+    """One game's openers and holes."""
+    openers, holes = measures["openers"].split(","), measures["holes"]
+    shown = ", ".join(openers if len(set(openers)) > 1 else openers[:1])
+    return f"opens {shown}; {holes} hole{'s' * (holes != 1)}"
+
+
 def summary_rows(group: Group) -> Iterator[tuple[str, list[str]]]:
     """What each figure is, and its lines of text."""
     yield "games", [group.size]
@@ -26,11 +34,8 @@ def summary_rows(group: Group) -> Iterator[tuple[str, list[str]]]:
     yield "commonest signatures", _listed(summary.signatures(group))
     for headline in summary.HEADLINES.values():
         found = headline.of(group)
-        lacking = np.isnan(found.value)
-        yield (
-            headline.words,
-            [f"does not apply: {headline.lacking}" if lacking else found.text(headline.form)],
-        )
+        text = headline.lacking if np.isnan(found.value) else found.text(headline.form)
+        yield headline.words, [text]
 
 
 def _listed(shares: Mapping[str, Estimate], most: int | None = _LISTED) -> list[str]:
@@ -48,7 +53,7 @@ def summary_table(group: Group) -> Table:
         caption=caveat,
         caption_justify="left",
     )
-    table.add_column(style="dim", max_width=40)
+    table.add_column(style="dim")
     for name, lines in summary_rows(group):
         table.add_row(name, Text("\n".join(lines)))
     return table

@@ -76,6 +76,7 @@ KINDS = {
         "sweeps",
         "Sweeps",
         "Which cells of a sweep are solved, impossible or open.",
-        needs="a file from `gpusearch sweep`",
+        "With one or two openers, a solved cell is shaded by the steps that it took.",
+        "a file from `gpusearch sweep`",
     ),
 }

@@ -13,7 +13,7 @@ from matplotlib.colors import Normalize
 from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import Figures, Floats
 from gpusearch.analysis.survey import Group
-from gpusearch.analysis.tally import estimate
+from gpusearch.analysis.tally import ENOUGH_GAMES, estimate
 from gpusearch.rules.board import Board
 from gpusearch.views import palette
 from gpusearch.views.outline import extent, outline, polygon
@@ -52,21 +52,30 @@ def _maps(
     inner: bool,
 ) -> Iterator[Panel]:
     found = [estimate(figure, group.tally) for group in groups.values()]
-    values = np.concatenate([[], *(each.value[np.isfinite(each.value)] for each in found)])
+    # A walk or a handful of games reaches extremes that would wash out the other maps.
+    steady = [each for group, each in zip(groups.values(), found, strict=True) if _steady(group)]
+    values = np.concatenate([[], *(each.value.ravel() for each in steady or found)])
+    values = values[np.isfinite(values)]
 
     def draw(group: Group, value: Floats, reach: Floats, axes: Axes) -> None:
         board = group.rules.board
-        scale = Normalize(values.min(), max(values.max(), values.min() + 0.1))
+        least, most = (values.min(), values.max()) if len(values) else (0, 0)
+        scale = Normalize(least, max(most, least + 0.1))
         tiles = _tiles(axes, board, value[None], np.zeros((1, 2)), cmap=colours, norm=scale)
         inner_board = np.flatnonzero(group.tally.figures.geometry.inner).tolist() if inner else []
         for loop in outline(board, inner_board):
             axes.fill(*zip(*loop, strict=True), fill=False, color="#0072b2", linewidth=1.2)
-        known = reach[np.isfinite(reach)]
+        known = reach[reach > 0]
         typical = f" (95%: about \N{PLUS-MINUS SIGN}{np.median(known):.2g})" if len(known) else ""
-        colour_bar(axes, tiles, unit + typical)
+        beyond = (value < least).any() + 2 * (value > most).any()
+        colour_bar(axes, tiles, unit + typical, extend=("neither", "min", "max", "both")[beyond])
 
     for (title, group), each in zip(groups.items(), found, strict=True):
-        yield Panel(title, partial(draw, group, each.value, each.high - each.value), 4.2)
+        yield Panel(title, partial(draw, group, each.value, each.high - each.value), 4.4)
+
+
+def _steady(group: Group) -> bool:
+    return group.origin != "walked" and group.tally.figures.effective_games >= ENOUGH_GAMES
 
 
 def _draw_pieces(group: Group, axes: Axes) -> None:

@@ -38,20 +38,25 @@ def contacts(study: Study) -> Iterator[Panel]:
         for group in study.groups:
             if group.tally.figures.sums[kind].any():
                 lift = estimate(partial(Figures.lift, kind=kind), group.tally)
-                yield Panel(f"{group.label}, {words}", partial(draw, group, lift), 4.4)
+                yield Panel(f"{group.label}, {words}", partial(draw, group, lift), 4.6)
 
 
 def signatures(study: Study) -> Iterator[Panel]:
-    def draw(group: Group, axes: Axes) -> None:
+    rates = [100 * group.tally.figures.rate("signatures") for group in study.groups]
+    rarest = min((rate[rate > 0].min() for rate in rates), default=1)
+    least = np.clip(rarest, 0.01, 1)  # a light game's share can be as small as its weight
+
+    def draw(group: Group, rate: Floats, axes: Axes) -> None:
         held = np.flatnonzero(group.tally.figures.copies)
-        shares = 100 * group.tally.figures.rate("signatures")[held].T[::-1]
+        shares = rate[held].T[::-1]
         names = np.take(list(group.rules.sizes), held).tolist()
-        scale = LogNorm(min(shares[shares > 0].min(initial=100), 1), 100)
+        scale = LogNorm(least, 100)
         image = table(axes, shares, CENTRAL_SHARES[::-1], names, colormaps["viridis"], norm=scale)
         axes.set(xlabel="blue's opener", ylabel="emptiness in the central hole", aspect="auto")
         colour_bar(axes, image, "% of games; grey for none", format="%g")
 
-    return (Panel(group.label, partial(draw, group)) for group in study.groups)
+    for group, rate in zip(study.groups, rates, strict=True):
+        yield Panel(group.label, partial(draw, group, rate))
 
 
 def table(

@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import math
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from gpusearch.analysis.study import Study
 from gpusearch.views import palette
@@ -30,8 +30,8 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.edgecolor": palette.LABEL,
     "axes.axisbelow": True,
-    "figure.constrained_layout.wspace": 0.06,
-    "figure.constrained_layout.hspace": 0.04,
+    "figure.constrained_layout.w_pad": 0.08,
+    "figure.constrained_layout.h_pad": 0.06,
     "grid.color": palette.BOARD,
     "text.color": palette.INK,
     "legend.frameon": False,
@@ -60,24 +60,29 @@ def picture(panels: Sequence[Panel], form: str, kind: str = "", notes: Sequence[
     columns = (KINDS[kind].columns if kind else 0) or columns
     # A lone plot of a search runs across the page.
     wide = len(panels) == 1 and kind == "traces"
-    rows, width = math.ceil(len(panels) / columns), WIDTH * (2.2 if wide else columns)
+    width = WIDTH * (2.2 if wide else columns)
     if kind:
         notes = [KINDS[kind].caption, *notes]
     lines = [line for note in notes for line in textwrap.wrap(note, int(15.5 * width))]
-    height = rows * max(panel.height for panel in panels) + 0.15 * len(lines) + 0.3 * bool(kind)
+    heights = [
+        max(panel.height for panel in panels[k : k + columns])
+        for k in range(0, len(panels), columns)
+    ]
+    above, below = 0.4 * bool(kind), 0.15 * len(lines) + 0.15 * bool(lines)
+    height = above + sum(heights) + below
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # from a file's name
-        figure = Figure((width, height), layout="constrained")
-        for place, panel in enumerate(panels, 1):
-            axes = figure.add_subplot(rows, columns, place)
+        # The title and the notes lie outside the panels' rectangle, so nothing runs into them.
+        layout = ConstrainedLayoutEngine(rect=(0, below / height, 1, sum(heights) / height))
+        figure = Figure((width, height), layout=layout)
+        grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
+        for place, panel in enumerate(panels):
+            axes = figure.add_subplot(grid[place])
             panel.draw(axes)
             axes.set_title(textwrap.fill(panel.title, int(10 * width / columns), max_lines=3))
         if kind:
-            figure.suptitle(KINDS[kind].title, size=12, weight="bold")
-        if lines:
-            figure.supxlabel(
-                "\n".join(lines), size=8, color=palette.LABEL, x=0.1 / width, ha="left"
-            )
+            figure.text(0.1 / width, 1 - 0.27 / height, KINDS[kind].title, size=13, weight="bold")
+        figure.text(0.1 / width, 0.1 / height, "\n".join(lines), size=8, color=palette.LABEL)
         file = io.BytesIO()
         metadata = {"Date": None} if form == "svg" else {}
         figure.savefig(file, format=form, dpi=DOTS_PER_INCH, metadata=metadata)

@@ -42,7 +42,7 @@ def trace_panel(file: str, job: Job, found: Sequence[tracing.Trace]) -> Panel:
             parts = max(1, min(steps, steps * _POINTS // max(total, 1)))
             depths = np.r_[0, tracing.envelope(trace.depths, parts).T.ravel(), 0]
             across = begun + np.r_[0, np.linspace(0, steps, parts + 1)[1:].repeat(3), steps]
-            colour, begun = SERIES[2 if solved else 0], begun + steps
+            colour, begun = SERIES[1 if solved else 0], begun + steps
             axes.plot(across, depths, color=colour, linewidth=0.7)
             axes.fill_between(across, depths, color=colour, alpha=0.12, linewidth=0)
             if solved:
@@ -87,11 +87,10 @@ def _draw_yield(curve: BudgetCurve, axes: Axes) -> None:
         verdict = "no restart was solved"
     else:
         axes.set_ylim(top=1.25 * per_million.high[per_million.value > 0].max())
-        axes.axvline(curve.best, ymax=0.88, color=SERIES[1], linewidth=1, linestyle="--")
-        rising = curve.best > 0.8 * curve.budgets[-1]
-        verdict = (
-            "no sign yet that restarting pays" if rising else f"best near {curve.best:,} steps"
-        )
+        verdict = "no sign that restarting sooner pays"
+        if curve.restarting_pays:
+            axes.axvline(curve.best, ymax=0.88, color=SERIES[1], linewidth=1, linestyle="--")
+            verdict = f"best near {curve.best:,} steps"
     axes.text(0.98, 0.98, verdict, color=SERIES[1], ha="right", va="top", transform=axes.transAxes)
 
 

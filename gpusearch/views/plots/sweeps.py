@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, ListedColormap, LogNorm, Normalize
+from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize
 from matplotlib.image import AxesImage
-from matplotlib.patches import Patch
+from matplotlib.ticker import EngFormatter
+from numpy.typing import NDArray
 
 from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import Floats
-from gpusearch.jobs.job import Job
+from gpusearch.jobs.batch import Outcome
+from gpusearch.jobs.job import MAX_RESTART, Job
 from gpusearch.jobs.leads import cells
 from gpusearch.search.sweep import CellState, cell_states
 from gpusearch.store.stored import StoredJob
@@ -34,32 +36,54 @@ def sweep(study: Study) -> Iterator[Panel]:
         counts, pinned = cell_counts(stored), job.extra["openers"]
         title = f"{file}: {job.problem.family}, {pinned} opener{'s' * (pinned > 1)}"
         if pinned <= 2:
-            yield Panel(title, partial(_draw_states, job, counts), 4.3 if pinned == 2 else 1.6)
+            yield Panel(title, partial(_draw_cells, stored, counts), 4.8 if pinned == 2 else 2.2)
             continue
         for state in _COLOURS:
             if state == CellState.SOLVED or counts[state].any():
-                yield Panel(title, partial(_draw_shares, job, counts, state), 4.5)
+                yield Panel(title, partial(_draw_shares, job, counts, state), 4.7)
 
 
 def cell_counts(stored: StoredJob) -> Floats:
-    """By state, first piece and second piece. A sweep of one opener has one row."""
-    rules = stored.job.problem.rules
-    pinned, pieces = cells(rules, stored.job.extra["openers"]).T[:2], len(rules.sizes)
-    counts = np.zeros((len(CellState), pieces if len(pinned) == 2 else 1, pieces))
-    np.add.at(counts, (cell_states(stored), pinned[0] if len(pinned) == 2 else 0, pinned[-1]), 1)
-    return counts
+    """By state, first piece and second piece."""
+    states = cell_states(stored)
+    return np.array([_by_pieces(stored.job, states == state) for state in CellState])
 
 
-def _draw_states(job: Job, counts: Floats, axes: Axes) -> None:
-    colours = ListedColormap([_COLOURS[state] for state in CellState])
-    states = np.where(counts.any(axis=0), counts.argmax(axis=0), np.nan)
-    _matrix(axes, job, counts, states, colours=colours, vmin=0, vmax=len(CellState) - 1)
-    keys = [
-        Patch(color=colour, label=f"{counts[state].sum():,.0f} {state.name.lower()}")
-        for state, colour in _COLOURS.items()
-    ]
-    below = (0.5, -0.13 if len(states) > 1 else -2.6)
-    axes.legend(handles=keys, loc="upper center", bbox_to_anchor=below, ncols=3, handlelength=1)
+def cell_steps(stored: StoredJob) -> Floats:
+    """By first and second piece, the steps of every attempt up to a cell's first game."""
+    count = len(cells(stored.job.problem.rules, stored.job.extra["openers"]))
+    steps, solving = np.zeros(count), np.full(count, MAX_RESTART)
+    for rows in stored.row_blocks():  # in the order of their numbers
+        numbers, solved = rows["number"].astype(np.int64), rows["outcome"] == Outcome.SOLVED
+        np.minimum.at(solving, numbers[solved] % count, numbers[solved])
+        needed = numbers <= solving[numbers % count]
+        steps += np.bincount(numbers % count, rows["steps"] * needed, count)
+    return _by_pieces(stored.job, steps)
+
+
+def _by_pieces(job: Job, values: NDArray[Any]) -> Floats:
+    """The cells' values, summed by first and second piece. A sweep of one opener has one row."""
+    pieces = len(job.problem.rules.sizes)
+    pinned = cells(job.problem.rules, job.extra["openers"]).T[:2].astype(np.intp)
+    shape = (pieces,) * len(pinned)
+    sums = np.bincount(np.ravel_multi_index(tuple(pinned), shape), values, pieces ** len(pinned))
+    return sums.astype(float).reshape(-1, pieces)
+
+
+def _draw_cells(stored: StoredJob, counts: Floats, axes: Axes) -> None:
+    solved, job = counts[CellState.SOLVED] > 0, stored.job
+    steps = np.where(solved, np.maximum(cell_steps(stored), 1), np.nan)
+    scale = LogNorm(steps[solved].min(initial=100), steps[solved].max(initial=1000))
+    shades = [palette.blend(SERIES[0], palette.PAPER, 0.8), SERIES[0]]
+    blues = LinearSegmentedColormap.from_list("steps", shades)
+    image = _matrix(axes, job, counts, steps, colours=blues, norm=scale)
+    rows, columns = _swept(counts)
+    for state, marker in ((CellState.IMPOSSIBLE, "x"), (CellState.OPEN, "o")):
+        down, across = np.nonzero(counts[state][rows][:, columns])
+        axes.scatter(across, down, 22, _COLOURS[state], marker=marker)
+    solved_cells, impossible, unsettled = (f"{counts[state].sum():,.0f}" for state in _COLOURS)
+    tally = f"{solved_cells} solved, {impossible} impossible (crosses), {unsettled} open (dots)"
+    colour_bar(axes, image, f"steps to solve\n{tally}", format=EngFormatter(sep=""))
 
 
 def _draw_shares(job: Job, counts: Floats, state: CellState, axes: Axes) -> None:
@@ -74,13 +98,17 @@ def _draw_shares(job: Job, counts: Floats, state: CellState, axes: Axes) -> None
     colour_bar(axes, image, f"% of cells {state.name.lower()} ({amount})", format="%g")
 
 
+def _swept(counts: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows and the columns that hold a cell."""
+    return np.flatnonzero(counts.sum(axis=(0, 2))), np.flatnonzero(counts.sum(axis=(0, 1)))
+
+
 def _matrix(axes: Axes, job: Job, counts: Floats, values: Floats, **style: Any) -> AxesImage:
-    names, swept = np.array(list(job.problem.rules.sizes)), counts.any(axis=0)
-    rows, columns = swept.any(axis=1), swept.any(axis=0)
-    pairs = len(rows) > 1
+    names, (rows, columns) = np.array(list(job.problem.rules.sizes)), _swept(counts)
+    pairs = job.extra["openers"] > 1
     firsts = names[rows].tolist() if pairs else []
     image = table(axes, values[rows][:, columns], firsts, names[columns].tolist(), **style)
-    axes.hlines(np.arange(1, rows.sum()) - 0.5, *axes.get_xlim(), palette.BOARD, linewidth=0.5)
-    axes.vlines(np.arange(1, columns.sum()) - 0.5, *axes.get_ylim(), palette.BOARD, linewidth=0.5)
+    axes.hlines(np.arange(1, len(rows)) - 0.5, *axes.get_xlim(), palette.BOARD, linewidth=0.5)
+    axes.vlines(np.arange(1, len(columns)) - 0.5, *axes.get_ylim(), palette.BOARD, linewidth=0.5)
     axes.set(xlabel="second piece" if pairs else "first piece", ylabel="first piece" * pairs)
     return image
