@@ -146,5 +146,6 @@ def test_the_budget_curve_is_what_cutting_each_restart_short_gives():
         rate = solved.sum() / np.minimum(rows["steps"].astype(int), budget).sum()
         assert curve.games_per_step.value[k] == pytest.approx(rate)
         assert curve.games_per_step.low[k] <= rate < curve.games_per_step.high[k]
-    assert 55 <= curve.best <= 62
+    assert 55 <= curve.best <= 62 and curve.restarting_pays
+    assert not budget_curve([rows[rows["outcome"] == 1]], 500).restarting_pays
     assert budget_curve([rows[rows["outcome"] != 1]], 500).best is None

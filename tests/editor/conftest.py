@@ -1,16 +1,12 @@
 import threading
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from gpusearch.editor.given import Given, read_games
 from gpusearch.editor.server import address, listen
 from gpusearch.search.crew import Hardware
+from tests.browser import DESKTOP, PHONE, browser  # noqa: F401
 from tests.editor.driver import Editor
-from tests.support import program
-
-DESKTOP = {"viewport": {"width": 1280, "height": 800}}
-PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture
@@ -29,17 +25,8 @@ def serve():
         server.shutdown()
 
 
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program("chromium"), args=["--disable-gpu"]
-        )
-
-
 @pytest.fixture
-def edit(browser, serve):
+def edit(browser, serve):  # noqa: F811
     """Opens an editor's page, which must raise no error and ask nothing of any other server."""
     pages, troubles = [], []
 

@@ -71,7 +71,7 @@ def _maps(
         colour_bar(axes, tiles, unit + typical, extend=("neither", "min", "max", "both")[beyond])
 
     for (title, group), each in zip(groups.items(), found, strict=True):
-        yield Panel(title, partial(draw, group, each.value, each.high - each.value), 4.4)
+        yield Panel(title, partial(draw, group, each.value, each.high - each.value), 4.6)
 
 
 def _steady(group: Group) -> bool:
