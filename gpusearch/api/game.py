@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.formats.text import to_text
+from gpusearch.rules.cubes.structure import Structure
 from gpusearch.rules.position import Position
 from gpusearch.rules.score import score
 from gpusearch.store.stored import GameBlock
@@ -15,7 +16,7 @@ from gpusearch.store.stored import GameBlock
 class Move(NamedTuple):
     colour: int  # 0 to 3 for blue, yellow, red and green
     piece: str
-    squares: tuple[tuple[int, int], ...]  # row and column, as `Game.board` is indexed
+    squares: tuple[tuple[int, ...], ...]  # as `Game.board` is indexed: row and column
 
 
 class Game:
@@ -32,13 +33,14 @@ class Game:
 
     @property
     def board(self) -> NDArray[np.int8]:
-        """The colour on each square, top row first, with -1 for none."""
+        """The colour on each square, top row first, with -1 for none. In 3D, layer by layer."""
         return self._position.grid()
 
     @property
     def moves(self) -> tuple[Move, ...]:
         """In the order of play."""
-        game, point = self._position, self._position.rules.board.point
+        game, board = self._position, self._position.rules.board
+        point = board.cube if isinstance(board, Structure) else board.point
         return tuple(
             Move(move.colour, str(game.piece(move)), tuple(map(point, move.squares)))
             for move in game.moves

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from gpusearch.api.values import whole
 from gpusearch.errors import InputError
-from gpusearch.formats.reading import read_hole
+from gpusearch.formats.reading import read_hole, read_structure
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
@@ -20,7 +20,8 @@ class Problem:
 
     `board` is "18x20" or (18, 20), width first. Lists of pieces are "I5,X" or ["I5", "X"]. `hole`
     is "disc", "central" or a file. `start` is a file. `pieces` is "B:L5,P Y:X" or a mapping such as
-    {"blue": ["L5", "P"]}. Raises InputError if the problem plainly has no solution.
+    {"blue": ["L5", "P"]}. `structure` is a name or a file of heights. Raises InputError if the
+    problem plainly has no solution.
     """
 
     def __init__(
@@ -29,6 +30,7 @@ class Problem:
         variant: str | None = None,
         family: str | None = None,
         board: str | tuple[int, int] | None = None,
+        structure: FileName | None = None,
         colours: int | None = None,
         max_size: int | None = None,
         without: Names | None = None,
@@ -41,6 +43,7 @@ class Problem:
         table = {
             "variant": variant,
             "board": board if isinstance(board, str | None) else "x".join(map(str, board)),
+            "structure": None if structure is None else read_structure(structure),
             "colours": whole("colours", colours),
             "max_size": whole("max_size", max_size),
             "without": without,

@@ -32,7 +32,11 @@ def choose_processors(
     threads = thread_count(threads)
     if backend == "cpu" and devices:
         raise InputError("--devices chooses GPUs, so it cannot go with --backend cpu.")
-    if backend != "cpu":
+    if job and job.problem.rules.is_3d and backend != "cpu":
+        if backend == "cuda" or devices:
+            raise InputError("The 3d variant is searched on the CPU only. Use --backend cpu.")
+        say("Using the CPU: the 3d variant has no GPU search.")
+    elif backend != "cpu":
         try:
             return _gpus(devices, job, say)
         except GpuError as error:

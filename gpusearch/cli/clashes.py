@@ -6,6 +6,7 @@ from typing import Any
 from gpusearch.cli.problem_options import ProblemOptions
 from gpusearch.errors import InputError
 from gpusearch.rules.board import parse_board
+from gpusearch.rules.cubes.structure import find_structure
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import Ruleset, ruleset
 from gpusearch.rules.variants import find_variant
@@ -23,7 +24,8 @@ _ASPECTS: dict[str, Callable[[Problem], Any]] = {
 def clashes(options: ProblemOptions, stored: Problem) -> list[str]:
     """An option that was left out contradicts nothing."""
     given = options.given
-    names = [name for name in options.rules_options if not _fits(name, given, stored.rules)]
+    table = options.rules_options
+    names = [name for name in table if not _fits(name, table, stored.rules)]
     if given.get("family", stored.family).strip().lower() != stored.family.lower():
         names.append("family")
     return list(map(option_name, names or _clashing_constraints(options, stored)))
@@ -34,6 +36,8 @@ def _fits(name: str, given: dict[str, Any], rules: Ruleset) -> bool:
         return find_variant(given[name]) == rules.variant
     if name == "board":
         return parse_board(given[name]) == rules.board
+    if name == "structure":
+        return find_structure(given[name], rules.colours) == rules.board
     if name == "colours":
         return bool(given[name] == rules.colours)
     # A file keeps the piece set, and not the options that made it.

@@ -23,8 +23,15 @@ if TYPE_CHECKING:
 
 # What is on the table, and then what is asked of the game.
 _RULES: dict[str, dict[str, Any]] = {
-    "variant": {"metavar": "NAME", "help": "classic (default), duo, junior, trigon or trigon3."},
+    "variant": {
+        "metavar": "NAME",
+        "help": "classic (default), duo, junior, trigon, trigon3 or 3d.",
+    },
     "board": {"metavar": "WxH", "help": "Another rectangle, such as 18x20."},
+    "structure": {
+        "metavar": "NAME|FILE",
+        "help": "What 3d builds: tower (default), wall, steps, pyramid, or a file of heights.",
+    },
     "colours": {"type": Count(1, 4), "help": "How many colours play, 1 to 4."},
     "max_size": {"type": Count(1, 99), "help": "Only pieces of up to N squares."},
     "without": {"metavar": "PIECES", "help": "Leave these pieces out, as in I5,X."},
@@ -57,10 +64,15 @@ _NAMED_HOLES = ("disc", "central")
 class ProblemOptions:
     given: dict[str, Any] = field(default_factory=dict)  # those typed, by name, as in max_size
 
-    @property
+    @functools.cached_property
     def rules_options(self) -> dict[str, Any]:
         """The keywords for `ruleset` and for the readers."""
-        return {name: value for name, value in self.given.items() if name in _RULES}
+        options = {name: value for name, value in self.given.items() if name in _RULES}
+        if "structure" in options:
+            from gpusearch.formats.reading import read_structure
+
+            options["structure"] = read_structure(options["structure"])
+        return options
 
     def rules_alone(self) -> dict[str, Any]:
         """`rules_options`, for a command that has no use for the rest and should say so."""

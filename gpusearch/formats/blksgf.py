@@ -98,6 +98,7 @@ def _game(root: Node, hints: Hints) -> tuple[Ruleset, int]:
     else:
         raise InputError("The record names no game. Begin it with (;GM[Blokus], or give --variant.")
     rules = hints.rules(variant, variant.board, variant.colours)
+    rules.check_flat("A .blksgf record")
     hints.check(rules)
     return rules, players
 

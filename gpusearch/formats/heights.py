@@ -3,29 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from pathlib import Path
 
 from gpusearch.errors import InputError
-from gpusearch.formats.decoding import decoded, numbered_lines
-from gpusearch.formats.reading import STANDARD_INPUT, FileName, _opened
-from gpusearch.rules.cubes.structure import MAX_SIDE, NAMES, Structure
+from gpusearch.rules.cubes.structure import MAX_SIDE
 
 _NOTHING = ("", ".", "-")
 
 
-def read_structure(name: FileName) -> str | Structure:
-    """A name stays a name, since the tower's height depends on the number of colours."""
-    if isinstance(name, str) and name.strip().lower() in NAMES:
-        return name
-    if name != STANDARD_INPUT and not (str(name) and Path(name).exists()):
-        raise InputError(
-            f"--structure is {', '.join(NAMES)} or a file of heights, and {str(name)!r} is none."
-        )
-    with _opened(name) as stream:
-        return Structure.from_heights(_heights(numbered_lines(decoded(stream)[1])))
-
-
-def _heights(lines: Iterable[tuple[int, str]]) -> list[list[int]]:
+def heights_of(lines: Iterable[tuple[int, str]]) -> list[list[int]]:
     rows: dict[int, list[str]] = {}
     for number, line in lines:
         text = unicodedata.normalize("NFKC", line).partition("#")[0].replace('"', "")

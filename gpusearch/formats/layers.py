@@ -12,7 +12,8 @@ from gpusearch.formats.rows import EMPTY_MARK
 from gpusearch.rules.cubes.stacking import structure_of
 from gpusearch.rules.cubes.structure import MAX_SIDE, Structure
 from gpusearch.rules.position import Move, Position
-from gpusearch.rules.ruleset import COLOUR_LETTERS, ruleset
+from gpusearch.rules.ruleset import COLOUR_LETTERS
+from gpusearch.rules.variants import BLOKUS_3D
 
 OUTSIDE_MARK = "-"
 CELL_WIDTH = 4
@@ -87,7 +88,7 @@ def _row(number: int, text: str, layers: Layers) -> list[str]:
 def _position(layers: Layers, colours: int, hints: Hints, line: int) -> Position:
     try:
         board = _structure(layers)
-        rules = ruleset("3d", None, colours, hints.max_size, hints.without, board)
+        rules = hints.rules(BLOKUS_3D, board, colours)
         hints.check(rules)
         return Position(rules, _moves(layers, colours))
     except InputError as error:

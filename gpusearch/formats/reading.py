@@ -1,4 +1,4 @@
-"""Reads positions and holes from files, whichever format they are in.
+"""Reads positions, holes and structures from files, whichever format they are in.
 
 The keywords of these functions are those of `Hints`. Each raises InputError for a file that it
 cannot read. A position that breaks the rules is read all the same.
@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from gpusearch.errors import InputError
-from gpusearch.formats import blksgf, sgf
+from gpusearch.formats import blksgf, layers, sgf
 from gpusearch.formats.decoding import decoded, numbered_lines
 from gpusearch.formats.grids import find_grids
+from gpusearch.formats.heights import heights_of
 from gpusearch.formats.recognition import Hints, recognise
 from gpusearch.formats.rows import HOLE_MARK
 from gpusearch.rules.board import Square
+from gpusearch.rules.cubes.structure import NAMES, Structure
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import Ruleset
 
@@ -56,6 +58,7 @@ def parse_positions(data: bytes, **hints: Any) -> Iterator[Position]:
 
 def read_hole(path: FileName, rules: Ruleset) -> frozenset[Square]:
     """The squares marked # on a text board."""
+    rules.check_flat("--hole")
     with _opened(path) as stream:
         grids = find_grids(numbered_lines(decoded(stream)[1]), rules.board)
         grid, second = next(grids, None), next(grids, None)
@@ -72,12 +75,27 @@ def read_hole(path: FileName, rules: Ruleset) -> frozenset[Square]:
         return frozenset(square for square, mark in marked if mark == HOLE_MARK)
 
 
+def read_structure(name: FileName) -> str | Structure:
+    """A name stays a name, since the tower's height depends on the number of colours."""
+    if isinstance(name, str) and name.strip().lower() in NAMES:
+        return name
+    if name != STANDARD_INPUT and not (str(name) and Path(name).exists()):
+        raise InputError(
+            f"--structure is {', '.join(NAMES)} or a file of heights, and {str(name)!r} is none."
+        )
+    with _opened(name) as stream:
+        return Structure.from_heights(heights_of(numbered_lines(decoded(stream)[1])))
+
+
 def _entries(stream: IO[bytes], hints: Hints) -> Iterator[Entry]:
     beginning, text = decoded(stream)
     if sgf.BEGINNING.search(beginning):
         for nodes in sgf.main_lines(text.read(sgf.MAX_CHARACTERS + 1)):
             position, players = blksgf.from_nodes(nodes, hints)
             yield Entry(position, players=players)
+        return
+    if layers.BEGINNING.search(beginning):
+        yield from (Entry(*found) for found in layers.from_layers(numbered_lines(text), hints))
         return
     grid = None
     for grid in find_grids(numbered_lines(text), hints.expected_board()):

@@ -8,10 +8,11 @@ from itertools import permutations
 from gpusearch.errors import InputError
 from gpusearch.formats.grids import Grid
 from gpusearch.rules.board import Board, Square, parse_board
+from gpusearch.rules.cubes.structure import Structure, find_structure
 from gpusearch.rules.legality import faults
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import COLOUR_LETTERS, COLOUR_NAMES, Ruleset, corners, ruleset
-from gpusearch.rules.variants import VARIANTS, Variant, find_variant
+from gpusearch.rules.variants import BLOKUS_3D, VARIANTS, Variant, find_variant
 
 Patches = list[list[tuple[Square, ...]]]  # for each colour
 
@@ -25,6 +26,7 @@ class Hints:
     colours: int | None = None
     max_size: int | None = None
     without: str | Iterable[str] | None = None
+    structure: str | Structure | None = None
     unfinished: bool = False  # pieces are to be added, so a colour that is absent still plays
 
     def expected_board(self) -> Board | None:
@@ -34,9 +36,10 @@ class Hints:
         return variant.board if variant and variant.starts else None
 
     def rules(self, variant: Variant, board: Board, colours: int) -> Ruleset:
-        size = None if board == variant.board else str(board)
+        structure = board if isinstance(board, Structure) else None
+        size = None if structure or board == variant.board else str(board)
         without = self.without if isinstance(self.without, str) else ",".join(self.without or ())
-        return _ruleset(variant.name, size, colours, self.max_size, without)
+        return _ruleset(variant.name, size, colours, self.max_size, without, structure)
 
     def check(self, rules: Ruleset) -> None:
         """Raises InputError if a file's own rules are not those that the user named."""
@@ -44,6 +47,8 @@ class Hints:
         agrees = {
             "--variant": self.variant is None or find_variant(self.variant) == rules.variant,
             "--board": self.board is None or parse_board(self.board) == rules.board,
+            "--structure": self.structure is None
+            or find_structure(self.structure, rules.colours) == rules.board,
             "--colours": self.colours in (None, rules.colours),
             "--max-size or --without": not pieces_named
             or self.rules(rules.variant, rules.board, rules.colours).hand == rules.hand,
@@ -57,6 +62,11 @@ _ruleset = lru_cache(64)(ruleset)
 
 def recognise(grid: Grid, hints: Hints) -> Position:
     """The position on a grid, under those rules that it breaks least."""
+    if hints.structure or (hints.variant and find_variant(hints.variant) == BLOKUS_3D):
+        raise InputError(
+            f"Line {grid.line} begins a flat board. A game of the 3d variant begins with a line "
+            "like 'Blokus 3D, 4 colours'."
+        )
     expected = hints.expected_board()
     if expected and expected != grid.board:
         raise InputError(

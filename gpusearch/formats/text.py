@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from gpusearch.formats.layers import to_layers
 from gpusearch.formats.rows import EMPTY_MARK
 from gpusearch.rules.board import Board
 from gpusearch.rules.position import Position
@@ -15,6 +16,8 @@ _LETTERS = np.frombuffer(COLOUR_LETTERS.encode(), np.uint8)
 
 def to_text(position: Position) -> str:
     """The board, each row ending in a newline."""
+    if position.rules.is_3d:
+        return to_layers(position)
     page, places = _empty_page(position.rules.board)
     page = page.copy()
     for move in position.moves:

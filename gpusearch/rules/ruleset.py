@@ -49,7 +49,7 @@ class Ruleset:
         if self.is_3d:
             raise InputError(
                 f"{feature} cannot serve the 3d variant. For that, use run, inspect, merge, verify,"
-                " show, score, moves, and export as text, svg or png."
+                " show, score, moves, trace, and export as text, svg or png."
             )
 
     @cached_property

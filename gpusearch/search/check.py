@@ -16,6 +16,7 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.leads import NO_PIECE
 from gpusearch.rules.constraints import objections
 from gpusearch.rules.position import Position
+from gpusearch.search.check_3d import solves_3d
 from gpusearch.search.check_tables import (
     COLOUR_STEP,
     CORNER,
@@ -59,6 +60,8 @@ def first_fault(job: Job, numbers: NDArray[np.uint64], games: Numbers) -> BadGam
 
 def solves(job: Job, numbers: NDArray[np.uint64], games: Numbers) -> NDArray[np.bool_]:
     """For each game, whether it is a solution that the restart of that number may give."""
+    if job.problem.rules.is_3d:
+        return solves_3d(job.problem, games)
     tables, verdicts = check_tables(job), np.zeros(len(numbers), np.bool_)
     squares = len(tables.inner)
     _check_games(

@@ -12,6 +12,7 @@ from gpusearch.formats.text import to_text
 from gpusearch.jobs.job import Job
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import COLOUR_NAMES
+from gpusearch.rules.score import score
 from gpusearch.rules.verdict import Standing, Verdict, judge
 from gpusearch.views.terminal import board_text
 
@@ -32,8 +33,8 @@ class Card:
 
     @cached_property
     def measures(self) -> dict[str, Any] | None:
-        """Only a finished game has them."""
-        if self.verdict.standing != Standing.PERFECT:
+        """Only a finished, flat game has them."""
+        if self.verdict.standing != Standing.PERFECT or self.position.rules.is_3d:
             return None
         from gpusearch.analysis.games import origin  # these load numba
         from gpusearch.analysis.measures import measure_position
@@ -63,9 +64,12 @@ class Card:
 
     def _footer(self) -> Iterator[Text]:
         position, found = self.position, self.measures
-        if found is None:
+        if self.verdict.standing != Standing.PERFECT:
             standing, reason = self.verdict.standing.capitalize(), self.verdict.reason
             yield Text.assemble((standing, "bold"), f": {reason}.")
+            return
+        if found is None:
+            yield self._stack_footer()
             return
         puzzle = self.job and self.job.problem.is_puzzle
         yield Text.assemble(
@@ -77,3 +81,12 @@ class Card:
         if self.job:
             origin = f"Origin: {found['origin']}, seed {self.job.seed}, restart {self.restart}."
             yield Text(origin, "dim")
+
+    def _stack_footer(self) -> Text:
+        position, colours = self.position, range(self.position.rules.colours)
+        scores = ", ".join(f"{COLOUR_NAMES[c]} {score(position, c).points}" for c in colours)
+        return Text.assemble(
+            ("Perfect", "bold"),
+            f": {len(position.moves)} pieces, {len(position.empty())} empty. From above: {scores}.",
+            (f"\nSeed {self.job.seed}, restart {self.restart}." if self.job else "", "dim"),
+        )

@@ -9,7 +9,7 @@ from gpusearch.rules.cubes.structure import Cube
 from gpusearch.rules.position import Position
 from gpusearch.views import palette
 from gpusearch.views.outline import Loop, Vertex
-from gpusearch.views.scene import Layer, Scene
+from gpusearch.views.shapes import Layer, Scene
 
 _EDGE = 1.3  # a cube's, on the page
 _ACROSS, _DOWN = _EDGE * math.sqrt(3) / 2, _EDGE / 2

@@ -50,7 +50,11 @@ def _pages(source: Source, selection: Selection, limit: int | None) -> Iterator[
         yield from (_page(game.position) for game in selection.pick(source, limit))
         return
     for item in source:
-        if not isinstance(item, Position):
+        if not (selection or isinstance(item, Position)) and item.job.problem.rules.is_3d:
+            shown = range(len(item))[:limit]
+            yield from (_page(item.position(index)) for index in shown)
+            limit = limit and limit - len(shown)
+        elif not isinstance(item, Position):
             for games, _ in _filtered([item], selection, limit):
                 yield len(games), games_to_text(games.rules, games.colours[0], games.placements)
                 limit = limit and limit - len(games)

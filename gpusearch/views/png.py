@@ -9,7 +9,8 @@ from matplotlib.path import Path
 
 from gpusearch.rules.position import Position
 from gpusearch.views import palette
-from gpusearch.views.scene import LABEL_SIZE, Scene, scene
+from gpusearch.views.scene import scene
+from gpusearch.views.shapes import LABEL_SIZE, Scene
 
 _INCHES = 0.25  # a square's side
 _DOTS_PER_INCH = 176

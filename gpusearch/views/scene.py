@@ -1,31 +1,18 @@
-"""A picture of a position as plain shapes, so that SVG and PNG show the same thing."""
+"""A picture of a position as plain shapes."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from gpusearch.rules.board import Board, Square
 from gpusearch.rules.position import Position
 from gpusearch.views import palette
+from gpusearch.views.isometric import isometric_scene
 from gpusearch.views.outline import Loop, Vertex, centre, extent, inset, outline, polygon
-
-LABEL_SIZE = 0.42
-
-
-class Layer(NamedTuple):
-    name: str
-    loops: list[Loop]
-    fill: str | None
-    stroke: str | None = None
-    width: float = 0
-
-
-class Scene(NamedTuple):
-    box: tuple[float, float, float, float]  # left, top, width, height
-    layers: list[Layer]  # from the bottom up
-    labels: list[tuple[Vertex, str]]  # by their middles
+from gpusearch.views.shapes import Layer, Scene
 
 
 def scene(position: Position, labels: bool = True) -> Scene:
+    if position.rules.is_3d:
+        return isometric_scene(position, labels)
     board = position.rules.board
     width, height = extent(board)
     margin = 0.9 if labels else 0.2

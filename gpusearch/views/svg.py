@@ -5,7 +5,8 @@ from html import escape
 from gpusearch.rules.position import Position
 from gpusearch.views import palette
 from gpusearch.views.outline import Loop
-from gpusearch.views.scene import LABEL_SIZE, Layer, scene
+from gpusearch.views.scene import scene
+from gpusearch.views.shapes import LABEL_SIZE, Layer
 
 _PIXELS = 28  # a square's side
 

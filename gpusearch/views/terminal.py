@@ -1,9 +1,10 @@
-"""A position in the terminal. Without colour it is a labelled text board, which reads back in."""
+"""A position in the terminal. Without colour, a flat one is a text board that reads back in."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
-from rich.console import Console, ConsoleOptions
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from gpusearch.formats.rows import EMPTY_MARK
@@ -11,6 +12,7 @@ from gpusearch.rules.board import Board, Square
 from gpusearch.rules.position import EMPTY, Position
 from gpusearch.rules.ruleset import COLOUR_LETTERS
 from gpusearch.views import palette
+from gpusearch.views.layers import layer_panels
 
 _TRIANGLES = "\N{BLACK DOWN-POINTING TRIANGLE}\N{BLACK UP-POINTING TRIANGLE}"  # by kind
 _BASIC_COLOURS = ("blue", "yellow", "red", "green")  # the nearest of 16 would be grey or cyan
@@ -25,9 +27,17 @@ def board_text(position: Position) -> "BoardText":
 class BoardText:
     position: Position
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
-        board, colours = self.position.rules.board, self.position.grid().ravel().tolist()
+    def __rich_console__(
+        self, console: Console, options: ConsoleOptions
+    ) -> Iterator[RenderableType]:
         system = None if console.no_color or options.ascii_only else console.color_system
+        if self.position.rules.is_3d:
+            yield layer_panels(self.position, partial(_style, system=system))
+        else:
+            yield from self._rows(system)
+
+    def _rows(self, system: str | None) -> Iterator[Text]:
+        board, colours = self.position.rules.board, self.position.grid().ravel().tolist()
         pitch = 2 if board.lattice == "square" else 1
         for row in range(board.height):
             line = Text(no_wrap=True, overflow="ignore")
@@ -54,7 +64,12 @@ def _cell(board: Board, square: Square, colour: int, system: str | None) -> tupl
     if colour == EMPTY:
         return "\N{MIDDLE DOT}", "dim"
     mark = letter if board.lattice == "square" else _TRIANGLES[board.kind(square)]
+    return mark, _style(colour, system, ink=0.25)
+
+
+def _style(colour: int, system: str | None, ink: float = 0.9) -> str:
+    """`ink` is how far the mark stands out from the paint."""
     if system not in ("256", "truecolor"):
-        return mark, f"black on {_BASIC_COLOURS[colour]}"
+        return f"black on {_BASIC_COLOURS[colour]}"
     paint = palette.PIECES[colour]
-    return mark, f"{palette.blend(paint, palette.INK, 0.25)} on {paint}"
+    return f"{palette.blend(paint, palette.INK, ink)} on {paint}"

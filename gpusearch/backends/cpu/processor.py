@@ -58,6 +58,10 @@ class CpuProcessor:
 
 def is_compiled(job: Job) -> bool:
     """Whether a worker for this job will start at once, as far as can be told beforehand."""
+    if job.problem.rules.is_3d:
+        from gpusearch.backends.cubes.stack import stack
+
+        return is_cached(stack)
     return is_cached(_function(kernel_name(job)))
 
 

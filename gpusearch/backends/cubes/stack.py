@@ -22,7 +22,7 @@ _ABOVE_ALL, _NONE = 1 << 62, -(1 << 62)
 
 
 @kernel
-def stack(t: Tables, states: NDArray[np.void], allowance: int) -> int:
+def stack(t: Tables, states: NDArray[np.void], trace: NDArray[np.uint8], allowance: int) -> int:
     """Take up to so many steps of the restart in `states[0]`. Returns its outcome or UNFINISHED."""
     s = states[0]
     stream = stream_of(t.seed, s["number"])
@@ -45,6 +45,8 @@ def stack(t: Tables, states: NDArray[np.void], allowance: int) -> int:
             _toggle(t, s, depth - 1)
         else:
             return DRY
+        if s["steps"] <= len(trace):
+            trace[s["steps"] - 1] = s["depth"]
         if s["depth"] > s["deepest"]:
             s["deepest"] = s["depth"]
             s["deepest_game"][:] = s["game"]
@@ -130,9 +132,7 @@ def _shuts_a_cube_in(t: Tables, s: Any, placement: int) -> bool:
 
 @device
 def _is_shut_in(t: Tables, s: Any, cube: int) -> bool:
-    if s.cubes[cube]:
-        return False
+    shut_in = s.cubes[cube] == 0
     for face in range(6):
-        if not s.cubes[t.beside[cube, face]]:
-            return False
-    return True
+        shut_in = shut_in and s.cubes[t.beside[cube, face]] != 0
+    return bool(shut_in)

@@ -31,7 +31,8 @@ def command(
     """Score a position.
 
     Each square in hand costs a point. A colour that placed every piece gains 15, or 20 if its
-    single square came last.
+    single square came last. In 3d, each face seen from above gains a point, and each piece in hand
+    costs one.
     """
     from gpusearch.rules.legality import to_play
     from gpusearch.rules.players import colours_of_players
@@ -59,7 +60,8 @@ def _print(position: Position, teams: list[tuple[int, ...]], result: dict[str, A
     from gpusearch.rules.score import GOING_OUT, SINGLE_SQUARE_LAST
 
     names = COLOUR_NAMES[: position.rules.colours]
-    click.echo(f"{position.rules}\n{'':8}Score  Squares  In hand")
+    placed = "Cubes" if position.rules.is_3d else "Squares"
+    click.echo(f"{position.rules}\n{'':8}Score  {placed:>7}  In hand")
     for colour, name in enumerate(names):
         points = f"{result['scores'][colour]:+}{' ' if result['certain'][colour] else '*'}"
         in_hand = " ".join(position.unplaced(colour)) or "-"

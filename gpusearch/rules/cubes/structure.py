@@ -104,7 +104,7 @@ class Structure(Board):
         return ",".join(map(self.name, sorted(squares, key=order)))
 
 
-# Only the tower's size is corroborated. docs/3d.md says where the others come from.
+# Only the tower's size is corroborated. docs/variants.md says where the others come from.
 _FIXED = {
     "wall": [[2] * 8] * 3 + [[2] * 3 + [0] * 5] * 3,
     "steps": [[height] * 4 for height in (5, 5, 5, 5, 4, 3, 2, 1)],
