@@ -38,6 +38,9 @@ class Games:
     setups: NDArray[np.int16]  # by game: `Position.setup`, and `Position.first` or -1
     job: Job | None = None
 
+    def __post_init__(self) -> None:
+        self.rules.check_flat("Measuring games (stats, plot, report, CSV, --where, --sort)")
+
     def __len__(self) -> int:
         return len(self.placements)
 

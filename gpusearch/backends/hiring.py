@@ -14,7 +14,7 @@ def new_worker(
     if job.problem.rules.is_3d:
         from gpusearch.backends.cubes.worker import CubeWorker
 
-        return CubeWorker(job)
+        return CubeWorker(job, traced)
     if job.kind in WEIGHED_KINDS:
         return Annealer(job, processor)
     return SlotWorker(job, processor, traced, allowance)

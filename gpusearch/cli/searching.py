@@ -155,7 +155,8 @@ def _print_games(
 
 def _advice(session: Session) -> str:
     settings = session.job.settings
-    ideas = ["more --restarts or --time" if session.job.kind == "search" else "more --time", f"a larger --budget than {settings.budget:,}"]
-    if settings.strategy == "backtrack":
+    longer = "more --restarts or --time" if session.job.kind == "search" else "more --time"
+    ideas = [longer, f"a larger --budget than {settings.budget:,}"]
+    if settings.strategy == "backtrack" and not session.job.problem.rules.is_3d:
         ideas.append("--strategy refill")
     return f"No game was found. Try {', '.join(ideas)}, or fewer constraints."

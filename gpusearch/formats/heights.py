@@ -1,25 +1,28 @@
 """A structure for Blokus 3D from a file: a line for each row of the floor, a height a square."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 from gpusearch.errors import InputError
+from gpusearch.formats.cells import cells_of
 from gpusearch.rules.cubes.structure import MAX_SIDE
 
 _NOTHING = ("", ".", "-")
+_WHOLE = re.compile(r"([0-9]{1,9})(\.0+)?")
+_WORD = re.compile(r"[^\W\d_]{3}")
 
 
 def heights_of(lines: Iterable[tuple[int, str]]) -> list[list[int]]:
     rows: dict[int, list[str]] = {}
     for number, line in lines:
-        text = unicodedata.normalize("NFKC", line).partition("#")[0].replace('"', "")
-        if text.strip(" \t,;\x1a\ufeff"):
-            rows[number] = _cells(text)
+        if (cells := cells_of(line)) and (rows or not _is_title(cells)):
+            rows[number] = cells
         if len(rows) > MAX_SIDE:
             raise InputError(f"A structure has at most {MAX_SIDE} rows.")
     if not rows:
         raise InputError("There are no heights here. Give a line for each row, as in 2 2 1.")
+    while not any(cells[-1] for cells in rows.values()):  # a spreadsheet's margin
+        rows = {number: cells[:-1] for number, cells in rows.items()}
     if all(len(cells) == 1 for cells in rows.values()):  # a digit a square
         rows = {number: list(cells[0]) for number, cells in rows.items()}
     width = len(next(iter(rows.values())))
@@ -33,16 +36,18 @@ def heights_of(lines: Iterable[tuple[int, str]]) -> list[list[int]]:
     return heights
 
 
-def _cells(text: str) -> list[str]:
-    """A spreadsheet's empty cells count, and runs of spaces do not."""
-    delimiter = max(",;\t", key=text.count)
-    cells = [cell.strip() for cell in text.split(delimiter)]
-    return text.split() if any(" " in cell for cell in cells) else cells
+def _is_title(cells: list[str]) -> bool:
+    """A row with a slip in it is none."""
+    numbers = sum(bool(_WHOLE.fullmatch(cell)) for cell in cells)
+    return any(map(_WORD.search, cells)) and 2 * numbers < sum(map(bool, cells))
 
 
 def _height(number: int, cell: str) -> int:
     if cell in _NOTHING:
         return 0
-    if not (whole := re.fullmatch(r"([0-9]{1,9})(\.0+)?", cell)):
-        raise InputError(f"Line {number} has {cell[:20]!r}. A height is a whole number, or 0.")
+    if not (whole := _WHOLE.fullmatch(cell)):
+        raise InputError(
+            f"Line {number} has {cell[:20]!r}, and a height is a whole number. Leave labels out, "
+            "and begin a comment with #."
+        )
     return int(whole[1])

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from gpusearch.errors import InputError
+from gpusearch.formats.cells import cells_of
 from gpusearch.formats.recognition import Hints
 from gpusearch.formats.rows import EMPTY_MARK
 from gpusearch.rules.cubes.stacking import structure_of
@@ -17,7 +18,7 @@ from gpusearch.rules.variants import BLOKUS_3D
 
 OUTSIDE_MARK = "-"
 CELL_WIDTH = 4
-BEGINNING = re.compile(r"\A(?:\s*#.*\n)*\s*(?:blokus ?3d|rumis)\b", re.IGNORECASE)
+BEGINNING = re.compile(r'(?<![^\r\n])[ \t",;]*(?:blokus[ \t",;]*3d|rumis)\b', re.IGNORECASE)
 _TITLE = re.compile(r"(?:BLOKUS ?3D|RUMIS)\W+([1-4]) COLOU?RS?")
 _LAYER = re.compile(r"LAYER ([0-9]{1,3}):?")
 _CUBE = re.compile(rf"([{COLOUR_LETTERS}])([0-9]{{1,2}})")
@@ -50,28 +51,30 @@ def from_layers(lines: Iterable[Line], hints: Hints) -> Iterator[tuple[Position,
     first = colours = 0
     layers: Layers = []
     for number, line in lines:
-        text = " ".join(line.partition("#")[0].upper().split())
+        cells = cells_of(line.upper())
+        text = " ".join(filter(None, cells))
         if title := _TITLE.fullmatch(text):
             if first:
                 yield _position(layers, colours, hints, first), first
             first, colours, layers = number, int(title[1]), []
-        elif not text:
-            continue
-        elif not first:
+        elif BEGINNING.match(text):
             raise InputError(f"Line {number} should read like 'Blokus 3D, 4 colours'.")
+        elif not (text and first):  # any words may stand above the first game
+            continue
         elif (heading := _LAYER.fullmatch(text)) or not layers:
             if not heading or int(heading[1]) != len(layers) + 1:
                 raise InputError(f"Line {number} should read 'Layer {len(layers) + 1}'.")
             layers.append([])
         else:
-            layers[-1].append(_row(number, text, layers))
+            layers[-1].append(_row(number, cells, layers))
         if max(len(layers), len(layers[-1]) if layers else 0) > MAX_SIDE:
             raise InputError(f"Line {number}: a structure has at most {MAX_SIDE} layers and rows.")
     yield _position(layers, colours, hints, first), first
 
 
-def _row(number: int, text: str, layers: Layers) -> list[str]:
-    row = text.split()
+def _row(number: int, cells: list[str], layers: Layers) -> list[str]:
+    last = max(index for index, cell in enumerate(cells) if cell)  # past it is a sheet's margin
+    row = [cell or EMPTY_MARK for cell in cells[: last + 1]]
     for mark in row:
         if mark not in (EMPTY_MARK, OUTSIDE_MARK) and not _CUBE.fullmatch(mark):
             raise InputError(

@@ -47,10 +47,11 @@ class Ruleset:
     def check_flat(self, feature: str) -> None:
         """Raises InputError for Blokus 3D, which `feature` cannot serve."""
         if self.is_3d:
-            raise InputError(
-                f"{feature} cannot serve the 3d variant. For that, use run, inspect, merge, verify,"
-                " show, score, moves, trace, and export as text, svg or png."
+            commands = "run, inspect, merge, verify, show, score, moves, trace and export"
+            remedy = (
+                "Leave it out." if feature.startswith("--") else f"Its commands are {commands}."
             )
+            raise InputError(f"{feature} cannot serve the 3d variant. {remedy}")
 
     @cached_property
     def sizes(self) -> dict[str, int]:

@@ -44,6 +44,8 @@ class Prover:
         return self._aside is not None and not self._aside.future.done()
 
     def begin(self) -> None:
+        if self._problem.rules.is_3d:  # the exhaustive search knows flat boards only
+            return
         self._aside = self._aside or Aside(self._exhaust)
         if self._aside.future.done():
             self._aside.future.result()  # an error must surface

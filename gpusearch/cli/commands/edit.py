@@ -48,6 +48,7 @@ def command(
         raise InputError("POSITION and --start both name the position to edit. Give one of them.")
     path = position or start
     games = read_games(path, problem_options.rules_options)
+    games[0].rules.check_flat("The editor")
     if isinstance(games, list) and len(games) == MAX_BOARDS:
         say(f"The editor shows the first {MAX_BOARDS:,} boards of a file that is not a run.")
     # Only a puzzle depends on the position, which is otherwise free to break the rules.
