@@ -46,7 +46,9 @@ def main():
 
     def evenness(point, seed):
         with patch.object(guide, "leaning", return_value=decoded(point)):
-            worker = Annealer(Job.new("count", problem, Settings(budget=budget), seed), CpuProcessor())
+            worker = Annealer(
+                Job.new("count", problem, Settings(budget=budget), seed), CpuProcessor()
+            )
         worker.give(np.arange(restarts, dtype=np.uint64))
         total = 0.0
         while worker.busy:

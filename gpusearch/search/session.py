@@ -13,7 +13,13 @@ from gpusearch.jobs.job import WEIGHED_KINDS
 from gpusearch.jobs.ranges import Ranges
 from gpusearch.rules.position import Position
 from gpusearch.search.engine import Search, empty_batch
-from gpusearch.search.limits import COUNT_RESTARTS, COUNT_SECONDS, DEFAULT_GAMES, DEFAULT_RESTARTS, DEFAULT_TRACES
+from gpusearch.search.limits import (
+    COUNT_RESTARTS,
+    COUNT_SECONDS,
+    DEFAULT_GAMES,
+    DEFAULT_RESTARTS,
+    DEFAULT_TRACES,
+)
 from gpusearch.search.order import Order, fresh_name
 from gpusearch.search.plan import Plan, Prefix, Stop
 from gpusearch.search.proof import Prover, is_completion

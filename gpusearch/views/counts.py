@@ -36,7 +36,9 @@ def estimate_figures(weights: Weights) -> dict[str, Any]:
 def estimate_text(job: Job, weights: Weights) -> str:
     assert job.settings.budget
     found, things = weights.estimate, f"{solution_noun(job.problem)}s, family {job.problem.family}"
-    worth = f"{counted(weights.restarts, 'restart')}, worth {weights.effective:,.0f} of equal weight"
+    worth = (
+        f"{counted(weights.restarts, 'restart')}, worth {weights.effective:,.0f} of equal weight"
+    )
     if found and found.high is not None:
         interval = f"95% interval: {_number(found.low)} to {_number(found.high)}"
         return f"About {_number(found.middle)} {things} ({interval}).\nFrom {worth}."
