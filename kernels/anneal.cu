@@ -67,7 +67,7 @@ DEVICE int stir(const Tables &tables, const Guide &guide, const Stage &stage, Be
 
 // Adds a try's weight to the chain's. True if the chain now holds its outcome.
 DEVICE bool try_growing(const Tables &tables, const Guide &guide, const Stage &stage, Bench &bench,
-                        Chain &chain, u64 &chain_weight, u64 dice, int strays) {
+                        Chain &chain, u64 dice, int strays) {
   u64 weight = stage.last && strays ? 0 : weight_of(guide, 0);
   Drawn drawn = {0, 0, 0};
   if (stage.colour != NO_COLOUR) {
@@ -78,8 +78,8 @@ DEVICE bool try_growing(const Tables &tables, const Guide &guide, const Stage &s
     bool sound = is_sound(guide, bench, stage.colour);
     weight = sound ? drawn.total / removable(guide, bench, stage.colour) : 0;
   }
-  chain_weight += weight;
-  bool kept = weight && below(dice, VERDICT, chain_weight) < weight;
+  once([&] { chain.weight += weight; });
+  bool kept = weight && below(dice, VERDICT, chain.weight) < weight;
   if (kept && lane() < MAX_SIDE)
     for (int colour = 0; colour < tables.colours; colour++)
       chain.moves[colour][lane()] = bench.position.moves[colour][lane()];
@@ -90,30 +90,32 @@ DEVICE bool try_growing(const Tables &tables, const Guide &guide, const Stage &s
 DEVICE void serve(const Tables &tables, const Guide &guide, const Stage &stage, const Stage &after,
                   Bench &bench, Chain &chain) {
   u64 stream = stream_of(stream_of(tables.seed, chain.number), u64(chain.stage) << 32 | chain.index);
-  if (lane() == 0) chain.weight = chain.fine = 0, chain.luck = roll(stream, -1);
+  once([&] { chain.weight = chain.fine = 0, chain.luck = roll(stream, -1); });
   lay_out(tables, guide, stage, after, bench, chain);
   for (int colour = 0; colour < tables.colours; colour++)
     if (!is_sound(guide, bench, colour)) return;
   int strays = find_strays(tables, bench.position), strays_before = strays;
-  u64 weight = 0;
   for (int step = 0; step < stage.tries * (MOVES_PER_TRY + 1); step++)
     if (step % (MOVES_PER_TRY + 1) < MOVES_PER_TRY)
       strays = stir(tables, guide, stage, bench, stream + step, strays);
-    else if (try_growing(tables, guide, stage, bench, chain, weight, stream + step, strays))
+    else if (try_growing(tables, guide, stage, bench, chain, stream + step, strays))
       strays_before = strays;
   int fine = lay_out(tables, guide, stage, after, bench, chain);
   fine += after.stray_fine * find_strays(tables, bench.position) - stage.stray_fine * strays_before;
-  if (lane() == 0) chain.weight = weight, chain.fine = fine;
+  once([&] { chain.fine = fine; });
 }
 
-// A warp's bench is in shared memory; the buffer of that name serves the CPU.
-KERNEL anneal(const Tables *__restrict__ tables, const Guide *__restrict__ guide,
-              const Stage *__restrict__ stages, Control *control, Bench *, Chain *chains, u32 slots) {
-  __shared__ Bench benches[WARPS_PER_BLOCK];
+// A warp works in shared memory, whose short addresses spare registers. The buffer of benches
+// serves the CPU.
+KERNEL anneal(const Tables *tables, const Guide *guide, const Stage *stages, Control *control,
+              Bench *, Chain *chains, u32 slots) {
+  __shared__ struct { Bench bench; Chain chain; Stage stage, after; } desks[WARPS_PER_BLOCK];
+  auto &[bench, chain, stage, after] = desks[warp_in_block()];
   if (slot_number() >= slots) return;
   for (u32 index; (index = take_ticket(control->claimed)) < control->queued;) {
-    Chain &chain = chains[index];
-    const Stage *stage = stages + chain.stage;
-    serve(*tables, *guide, stage[0], stage[1], benches[warp_in_block()], chain);
+    copy_words(chain, chains[index]);
+    copy_words(stage, stages[chain.stage]), copy_words(after, stages[chain.stage + 1]);
+    serve(*tables, *guide, stage, after, bench, chain);
+    copy_words(chains[index], chain);
   }
 }

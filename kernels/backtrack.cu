@@ -8,18 +8,15 @@ constexpr int UNKNOWN = ANY_KEY;  // a runner-up that must be looked for again
 DEVICE void schedule(Search &search, int colour) {
   int key = next_key(search.work, colour, colour + 1, ANY_KEY);
   if (!key) return;
-  if (lane() == piece_of(key) % LANES) {
-    search.state.levels[search.progress.last_depth].piece = piece_of(key);
-    search.work.keys[colour][lane()] = 0;
-  }
-  search.progress.last_depth++;
+  if (lane() == piece_of(key) % LANES) search.work.keys[colour][lane()] = 0;
+  once([&] { search.state.levels[search.progress.last_depth++].piece = piece_of(key); });
 }
 
 // Gives each level its piece: round the table, an opener first and then by rank.
 DEVICE void plan(const Tables &tables, Search &search) {
   Work &work = search.work;
   u32 salt = order_salt(search);
-  search.progress.depth = search.progress.last_depth = 0;
+  once([&] { search.progress.depth = search.progress.last_depth = 0; });
   for (int colour = 0; colour < tables.colours; colour++) {
     bool unplanned = in_hand(work.position, colour);
     i32 &key = work.keys[colour][lane()];
@@ -32,7 +29,6 @@ DEVICE void plan(const Tables &tables, Search &search) {
   }
   for (int round = 0; round < MAX_SIDE; round++)
     for (int colour = 0; colour < tables.colours; colour++) schedule(search, colour);
-  __syncwarp();
 }
 
 DEVICE bool finished(const Tables &tables, Search &search) {
@@ -71,20 +67,20 @@ DEVICE bool advance(const Tables &tables, Search &search) {
     key = level.tries ? level.runner_up : 0;
   }
   level.key = key, level.runner_up = runner_up, level.tries--;
-  __syncwarp();
-  if (lane() == 0) search.state.levels[depth] = level;
-  __syncwarp();
   put(tables, work.position, level.piece, move_of(tables, level.piece, key));
-  progress.pieces += (depth + 1 - progress.depth) * tables.images;
-  progress.depth = depth + 1;
+  once([&] {
+    search.state.levels[depth] = level;
+    progress.pieces += (depth + 1 - progress.depth) * tables.images;
+    progress.depth = depth + 1;
+  });
   return true;
 }
 
 KERNEL backtrack(BUFFERS) {
-  __shared__ Work works[WARPS_PER_BLOCK];
+  __shared__ Desk desks[WARPS_PER_BLOCK];
   if (slot_number() >= slots) return;
   const Tables &tables = *all_tables;
-  Search search(states[slot_number()], works[warp_in_block()]);
+  Search search(states[slot_number()], desks[warp_in_block()]);
   u32 spent = 0;
   for (u32 left = control->allowance; left; left--) {
     int outcome = DRY;

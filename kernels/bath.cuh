@@ -15,10 +15,13 @@ DEVICE int fine_of(const Guide &guide, const Stage &stage, const Position &posit
                    int slot, int move) {
   Place place = unpack(move);
   const Halo &halo = guide.halos[place.shape];
-  Window empty(position.empty, place.row - 1, place.column);
-  Window own(position.own[colour], place.row - 1, place.column);
-  int gaps = empty.count(halo.edges) + empty.count(halo.double_edges) + empty.count(halo.triple_edges);
-  int links = own.count(halo.corners) + own.count(halo.double_corners);
+  const Row *empty = position.empty, *own = position.own[colour];
+  int top = place.row - 1, column = place.column;
+  int gaps = window_count(empty, top, column, halo.edges) +
+             window_count(empty, top, column, halo.double_edges) +
+             window_count(empty, top, column, halo.triple_edges);
+  int links = window_count(own, top, column, halo.corners) +
+              window_count(own, top, column, halo.double_corners);
   return stage.piece_fines[slot] + stage.gap_fine * gaps - stage.link_rebate * links;
 }
 

@@ -13,8 +13,17 @@ using Row = u32;
 
 constexpr u32 WARP = 0xFFFFFFFFu;
 
-DEVICE int lane() { return threadIdx.x % LANES; }
-DEVICE int warp_in_block() { return threadIdx.x / LANES; }
+// Read afresh each time. Otherwise the compiler keeps every address that depends on it, and spills.
+DEVICE int lane() {
+  u32 number = threadIdx.x;
+#ifdef __CUDACC_RTC__
+  asm volatile("mov.u32 %0, %%laneid;" : "=r"(number));
+#endif
+  return number % LANES;
+}
+
+// The shuffle shows the compiler that all lanes agree, so addresses can stay in uniform registers.
+DEVICE u32 warp_in_block() { return __shfl_sync(WARP, threadIdx.x / LANES, 0); }
 DEVICE u32 slot_number() { return blockIdx.x * WARPS_PER_BLOCK + warp_in_block(); }
 
 // The last lane's row is always empty, so the board may wrap round.
@@ -50,29 +59,40 @@ DEVICE int greatest(int value) {
 #endif
 }
 
+// One lane writes what all lanes read.
+template <typename Write> DEVICE void once(Write write) {
+  __syncwarp();
+  if (lane() == 0) write();
+  __syncwarp();
+}
+
+template <typename Record> DEVICE void copy_words(Record &target, const Record &source) {
+  __syncwarp();
+#pragma unroll 1
+  for (int word = lane(); word < int(sizeof(Record) / sizeof(u32)); word += LANES)
+    reinterpret_cast<u32 *>(&target)[word] = reinterpret_cast<const u32 *>(&source)[word];
+  __syncwarp();
+}
+
 // Draws a number from a counter that all warps share.
 DEVICE u32 take_ticket(u32 &counter) {
   return __shfl_sync(WARP, lane() == 0 ? atomicAdd(&counter, 1u) : 0u, 0);
 }
 
-// The rows round a placement, cut out and packed like a shape's `edges` and `corners`.
-struct Window {
-  static constexpr int WORDS = sizeof(Shape::edges) / sizeof(u32);
-  static constexpr int ROWS_PER_WORD = WINDOW_ROWS / WORDS, ROW_BITS = 32 / ROWS_PER_WORD;
-  u32 words[WORDS] = {};
-
-  DEVICE Window(const Row *rows, int first, int column) {
+// How many of the bits of `mask` are set in the rows from `first`, seen from `column` on.
+template <int WORDS>
+DEVICE int window_count(const Row *rows, int first, int column, const u32 (&mask)[WORDS]) {
+  constexpr int ROWS_PER_WORD = WINDOW_ROWS / WORDS, ROW_BITS = 32 / ROWS_PER_WORD;
+  int bits = 0;
+#pragma unroll(TRIANGLES ? 1 : WORDS)  // all the wide rows at once would spill
+  for (int word = 0; word < WORDS; word++) {
+    u32 window = 0;
 #pragma unroll
-    for (int row = 0; row < WINDOW_ROWS - 1; row++) {  // no piece reaches the last row
-      u32 bits = u32(rows[(first + row + LANES) % LANES] >> column) & ((1u << ROW_BITS) - 1);
-      words[row / ROWS_PER_WORD] |= bits << (row % ROWS_PER_WORD * ROW_BITS);
+    for (int row = 0; row < ROWS_PER_WORD; row++) {
+      u32 cut = rows[u32(first + word * ROWS_PER_WORD + row) % LANES] >> column;
+      window |= (cut & ((1u << ROW_BITS) - 1)) << (row * ROW_BITS);
     }
+    bits += popcount(window & mask[word]);
   }
-
-  DEVICE int count(const u32 *mask) const {
-    int bits = 0;
-#pragma unroll
-    for (int word = 0; word < WORDS; word++) bits += popcount(words[word] & mask[word]);
-    return bits;
-  }
-};
+  return bits;
+}

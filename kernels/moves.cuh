@@ -85,14 +85,13 @@ DEVICE Row origins(const Tables &tables, const Work &work, int number) {
 DEVICE int score(const Tables &tables, const Work &work, int colour, int move, const Taste &taste) {
   Place place = unpack(move);
   const Shape &shape = tables.shapes[place.shape];
-  Window empty(work.position.empty, place.row - 1, place.column);
-  Window own(work.position.own[colour], place.row - 1, place.column);
-  int points = NEUTRAL_SCORE - taste.gap * empty.count(shape.edges) +
-               taste.empty_corner * empty.count(shape.corners) +
-               taste.own_corner * own.count(shape.corners) +
+  const Row *empty = work.position.empty, *own = work.position.own[colour];
+  int top = place.row - 1, column = place.column;
+  int points = NEUTRAL_SCORE - taste.gap * window_count(empty, top, column, shape.edges) +
+               taste.empty_corner * window_count(empty, top, column, shape.corners) +
+               taste.own_corner * window_count(own, top, column, shape.corners) +
                ((taste.inward * tables.inwardness[spot(move) + shape.middle]) >> 3);
-  if (taste.pinhole)
-    points -= taste.pinhole * Window(work.dead_ends, place.row - 1, place.column).count(shape.edges);
+  if (taste.pinhole) points -= taste.pinhole * window_count(work.dead_ends, top, column, shape.edges);
   return points;
 }
 

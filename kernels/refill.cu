@@ -33,10 +33,11 @@ DEVICE void grow_worry(const Tables &tables, Search &search) {
     worry = ((worry * 31) >> 5) + (held ? tables.frustration : 0);
     missing += held ? tables.cost[lane()] + worry : 0;
   }
-  __syncwarp();
   missing = total(missing);
-  search.progress.energy += missing - search.progress.missing;
-  search.progress.missing = missing;
+  once([&] {
+    search.progress.energy += missing - search.progress.missing;
+    search.progress.missing = missing;
+  });
 }
 
 // Tries one change. True if it leaves a perfect game.
@@ -80,18 +81,20 @@ DEVICE bool step(const Tables &tables, Control &control, Search &search) {
   bool solved = !(missing || loose || strays);
   if (solved || energy + flaw_cost <= limit) {
     accept(tables, search);
-    progress.missing = missing, progress.flaw_cost = flaw_cost;
-    progress.energy = energy + flaw_cost, progress.loose_bytes = loose_bytes;
+    once([&] {
+      progress.missing = missing, progress.flaw_cost = flaw_cost;
+      progress.energy = energy + flaw_cost, progress.loose_bytes = loose_bytes;
+    });
     note_merit(tables, control, search, 16 * loose + strays);
   }
   return solved;
 }
 
 KERNEL refill(BUFFERS) {
-  __shared__ Work works[WARPS_PER_BLOCK];
+  __shared__ Desk desks[WARPS_PER_BLOCK];
   if (slot_number() >= slots) return;
   const Tables &tables = *all_tables;
-  Search search(states[slot_number()], works[warp_in_block()]);
+  Search search(states[slot_number()], desks[warp_in_block()]);
   u32 spent = 0;
   for (u32 left = control->allowance; left; left--) {
     int outcome;

@@ -3,11 +3,11 @@
 #include "hand.cuh"
 #include "moves.cuh"
 
-// Every kernel takes the same buffers.
-#define BUFFERS                                                                             \
-  const Tables *__restrict__ all_tables, const u8 *__restrict__ leads, Control *control,    \
-      State *states, const u64 *__restrict__ queue, Result *results, u16 *games, u8 *traces, \
-      u32 slots
+// Every kernel takes the same buffers. With `__restrict__`, the compiler would hoist the tables'
+// values out of every loop, and run out of registers.
+#define BUFFERS                                                                                \
+  const Tables *all_tables, const u8 *leads, Control *control, State *states, const u64 *queue, \
+      Result *results, u16 *games, u8 *traces, u32 slots
 // Six blocks of four warps fill half of the largest multiprocessor's slots or more, but for the
 // data-centre parts, which take eight.
 #define KERNEL extern "C" __global__ __launch_bounds__(WARPS_PER_BLOCK * LANES, BLOCKS) void
@@ -23,26 +23,25 @@ constexpr int BLOCKS = 6;
 // Places in a restart's random stream. Those of its steps count up from 0.
 constexpr int ORDER_ROLL = -1, LEAD_ROLLS = -32;
 
-// A slot during a launch: its hot part in shared memory, and its scalars in every lane's registers.
+// The hot part of a slot, which stays in shared memory during a launch. In registers, the progress
+// would leave too few of them for half occupancy. It changes only through `once`.
+struct Desk {
+  Work work;
+  Progress progress;
+};
+
 struct Search {
   State &state;
   Work &work;
-  Progress progress;
+  Progress &progress;
 
-  DEVICE Search(State &state, Work &work) : state(state), work(work), progress(state.progress) {
-    copy_work(work, state.work);
+  DEVICE Search(State &state, Desk &desk) : state(state), work(desk.work), progress(desk.progress) {
+    copy_words(work, state.work), copy_words(progress, state.progress);
   }
 
   DEVICE void suspend(Control &control, u32 spent) {
-    copy_work(state.work, work);
-    if (lane() == 0) state.progress = progress, atomicAdd(&control.spent, u64(spent));
-  }
-
-  static DEVICE void copy_work(Work &target, const Work &source) {
-    __syncwarp();
-    for (int word = lane(); word < int(sizeof(Work) / sizeof(u32)); word += LANES)
-      reinterpret_cast<u32 *>(&target)[word] = reinterpret_cast<const u32 *>(&source)[word];
-    __syncwarp();
+    copy_words(state.work, work), copy_words(state.progress, progress);
+    if (lane() == 0) atomicAdd(&control.spent, u64(spent));
   }
 };
 
@@ -59,15 +58,16 @@ DEVICE void copy_position(const Tables &tables, Position &target, const Position
 DEVICE bool claim(const Tables &tables, Control &control, Search &search, const u64 *queue) {
   u32 ticket = take_ticket(control.claimed);
   if (ticket >= control.queued) return false;
-  u64 number = queue[ticket], trace = number - tables.first_traced;
-  Progress &progress = search.progress;
-  progress.active = 1, progress.steps = 0, progress.stream = stream_of(tables.seed, number);
-  progress.trace = trace < tables.traced ? int(trace) : UNTRACED;
-  u64 doublings = number / tables.leads / tables.attempts_per_doubling;
-  progress.budget = tables.budget << (doublings < MAX_DOUBLINGS ? doublings : MAX_DOUBLINGS);
-  if (lane() == 0) search.state.number = number, search.state.lead = number % tables.leads;
   copy_position(tables, search.work.position, tables.opening);
-  __syncwarp();
+  once([&] {
+    Progress &progress = search.progress;
+    u64 number = queue[ticket], trace = number - tables.first_traced;
+    progress.active = 1, progress.steps = 0, progress.stream = stream_of(tables.seed, number);
+    progress.trace = trace < tables.traced ? int(trace) : UNTRACED;
+    u64 doublings = number / tables.leads / tables.attempts_per_doubling;
+    progress.budget = tables.budget << (doublings < MAX_DOUBLINGS ? doublings : MAX_DOUBLINGS);
+    search.state.number = number, search.state.lead = number % tables.leads;
+  });
   return true;
 }
 
@@ -81,7 +81,8 @@ DEVICE int lead_slot(const Search &search, const u8 *leads, int colour, int inde
 // Puts down the pieces that must come first, for good. False if one of them finds no place.
 DEVICE bool place_leads(const Tables &tables, Search &search, const u8 *leads) {
   Work &work = search.work;
-  search.progress.deepest = pieces_down(tables, work.position);
+  int pieces = pieces_down(tables, work.position);
+  once([&] { search.progress.deepest = pieces; });
   for (int colour = 0; colour < tables.colours; colour++) {
     Row anchors = tables.starts[colour][lane()], led = 0;
 #pragma unroll 1
@@ -100,7 +101,8 @@ DEVICE bool place_leads(const Tables &tables, Search &search, const u8 *leads) {
       anchors = neighbours(led).around;
     }
   }
-  search.progress.deepest = search.progress.pieces = pieces_down(tables, work.position);
+  pieces = pieces_down(tables, work.position);
+  once([&] { search.progress.deepest = search.progress.pieces = pieces; });
   return true;
 }
 
@@ -108,18 +110,23 @@ DEVICE bool place_leads(const Tables &tables, Search &search, const u8 *leads) {
 DEVICE void note_merit(const Tables &tables, Control &control, Search &search, int flaws) {
   int merit = 2048 + 4 * search.progress.pieces - flaws;
   if (merit <= search.progress.record) return;
-  search.progress.record = merit;
-  if (lane() == 0) atomicMax(&control.record, u32(merit) << SLOT_BITS | slot_number());
+  u32 record = u32(merit) << SLOT_BITS | slot_number();
+  once([&] {
+    search.progress.record = merit;
+    atomicMax(&control.record, record);
+  });
   for (int colour = 0; colour < tables.colours; colour++)
     search.state.record_moves[colour][lane()] = search.work.position.moves[colour][lane()];
 }
 
 // Counts a step, and returns the restart's outcome so far.
 DEVICE int note_step(const Tables &tables, Progress &progress, u8 *traces, bool solved) {
-  if (lane() == 0 && progress.trace != UNTRACED && progress.steps < tables.trace_steps)
-    traces[progress.trace * tables.trace_steps + progress.steps] = progress.pieces;
-  progress.steps++;
-  progress.deepest = larger(progress.deepest, progress.pieces);
+  once([&] {
+    if (progress.trace != UNTRACED && progress.steps < tables.trace_steps)
+      traces[progress.trace * tables.trace_steps + progress.steps] = progress.pieces;
+    progress.steps++;
+    progress.deepest = larger(progress.deepest, progress.pieces);
+  });
   return solved ? SOLVED : progress.steps >= progress.budget ? SPENT : RUNNING;
 }
 
@@ -150,11 +157,11 @@ DEVICE void write_game(const Tables &tables, Search &search, const u8 *leads, u1
 DEVICE void report(const Tables &tables, Control &control, Search &search, const u8 *leads,
                    Result *results, u16 *games, int outcome) {
   u32 game = outcome == SOLVED ? take_ticket(control.games) : 0;
-  if (lane() == 0) {
+  once([&] {
     Result &result = results[atomicAdd(&control.results, 1u)];
     result.number = search.state.number, result.steps = search.progress.steps;
     result.deepest = search.progress.deepest, result.outcome = outcome, result.game = game;
-  }
+    search.progress.active = 0;
+  });
   if (outcome == SOLVED) write_game(tables, search, leads, games + u64(game) * tables.game_moves);
-  search.progress.active = 0;
 }

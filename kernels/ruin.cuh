@@ -87,8 +87,8 @@ DEVICE void accept(const Tables &tables, Search &search) {
     if (moved(search, colour))
       mark(tables, state, trial.moves[colour][lane()], colour * LANES + lane());
   copy_position(tables, state.accepted, trial);
-  __syncwarp();
-  search.progress.pieces = pieces_down(tables, trial);
+  int pieces = pieces_down(tables, trial);
+  once([&] { search.progress.pieces = pieces; });
 }
 
 // Starts a chain from the trial, whose pieces will never be lifted.

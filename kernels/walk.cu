@@ -29,8 +29,8 @@ DEVICE void begin(const Tables &tables, Search &search) {
     if (lane() < MAX_SIDE)
       search.state.accepted.moves[colour][lane()] = HELD;  // so that every piece gets its owner
   accept(tables, search);
-  search.progress.deepest = search.progress.pieces;
-  search.progress.energy = likeness(tables, search.work.position);
+  int energy = likeness(tables, search.work.position);
+  once([&] { search.progress.deepest = search.progress.pieces, search.progress.energy = energy; });
 }
 
 DEVICE void step(const Tables &tables, Search &search) {
@@ -50,15 +50,15 @@ DEVICE void step(const Tables &tables, Search &search) {
   int energy = likeness(tables, trial);
   if (energy <= progress.energy + tables.thresholds[salt % THRESHOLDS]) {
     accept(tables, search);
-    progress.energy = energy;
+    once([&] { progress.energy = energy; });
   }
 }
 
 KERNEL walk(BUFFERS) {
-  __shared__ Work works[WARPS_PER_BLOCK];
+  __shared__ Desk desks[WARPS_PER_BLOCK];
   if (slot_number() >= slots) return;
   const Tables &tables = *all_tables;
-  Search search(states[slot_number()], works[warp_in_block()]);
+  Search search(states[slot_number()], desks[warp_in_block()]);
   u32 spent = 0;
   for (u32 left = control->allowance; left; left--) {
     if (search.progress.active) {

@@ -153,7 +153,7 @@ def layout(lattice: str) -> Layout:
         keys=by_piece, found=board, open=board, anchors=board, dead_ends=board, position=position
     )
     level = _record(salt="u4", key="i4", runner_up="i4", tries="u2", piece="u1")
-    # The scalars that change with every step, which a warp keeps in registers.
+    # The scalars that change with every step.
     progress = _record(
         stream="u8",
         steps="i8",

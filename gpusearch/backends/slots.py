@@ -43,12 +43,12 @@ class SlotWorker:
             try:
                 self._allocate(processor, tables)
                 break
-            except MemoryError:
+            except MemoryError as error:
                 if self._slots == 1:
                     raise GpusearchError(
                         f"{processor.label} is out of memory. Close what else is using it, or "
                         "keep fewer --traces."
-                    ) from None
+                    ) from error
                 self._slots //= 2
         self._paced, self._allowance = allowance is None, allowance or _FIRST_ALLOWANCE
         self._waiting = np.empty(0, np.uint64)
