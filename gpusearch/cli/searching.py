@@ -120,9 +120,8 @@ def _announce(session: Session) -> None:
     job, held = session.job, session.held
     say(f"Problem: {job.problem}.")
     how = job.settings.strategy if job.kind in ("search", "sweep") else job.kind
-    say(
-        f"Search: {how}, budget {job.settings.budget:,}, seed {job.seed}, on {session.search.crew.label}."
-    )
+    where = session.search.crew.label
+    say(f"Search: {how}, budget {job.settings.budget:,}, seed {job.seed}, on {where}.")
     if held.restarts:
         say(f"Resuming from {counted(held.restarts, 'restart')} and {counted(held.games, 'game')}.")
     if is_completion(job.problem) and session.stop == Stop(DEFAULT_RESTARTS) != session.order.stop:

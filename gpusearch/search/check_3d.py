@@ -17,12 +17,12 @@ _NEVER = 127
 def solves_3d(problem: Problem, games: NDArray[np.integer]) -> NDArray[np.bool_]:
     """For each game, whether it plays every piece by the rules."""
     games = games.reshape(-1, len(problem.turns))
-    verdicts = (games < len(problem.rules.placements)).all(axis=1)
+    verdicts = np.asarray((games < len(problem.rules.placements)).all(axis=1))
     known = np.flatnonzero(verdicts)
     for first in range(0, len(known), _BLOCK):
         block = known[first : first + _BLOCK]
         verdicts[block] = _are_legal(problem, games[block])
-    return np.asarray(verdicts)
+    return verdicts
 
 
 def _are_legal(problem: Problem, games: NDArray[np.integer]) -> NDArray[np.bool_]:

@@ -126,7 +126,7 @@ class Scheduler:
             return
         if isinstance(error, InputError) or not isinstance(error, GpusearchError | MemoryError):
             raise error
-        why = "It ran out of memory." if isinstance(error, MemoryError) else error
+        why = str(error) or "It ran out of memory."
         self.failure = GpusearchError(
             f"{hand.name} {'failed' if hand.ready else 'is refused'}. {why}"
         )

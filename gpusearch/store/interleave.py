@@ -72,7 +72,7 @@ def _order(numbers: NDArray[np.uint64]) -> NDArray[np.int64]:
     keys |= np.arange(len(keys), dtype=np.uint64)
     keys.sort()
     keys &= 2**bits - 1
-    return keys.view(np.int64)
+    return np.asarray(keys.view(np.int64))
 
 
 def below(stop: int, blocks: Iterable[Block]) -> Iterator[Block]:

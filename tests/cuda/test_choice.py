@@ -165,7 +165,7 @@ def test_the_watchdog(monkeypatch):
 
 
 def test_wrong_results_fail_the_self_check(monkeypatch):
-    install(monkeypatch, Device(), edit=lambda source: source.replace("__popc(", "1 + __popc("))
+    install(monkeypatch, Device(), edit=lambda source: source.replace("__popc(", "2 * __popc("))
     assert_falls_back("self-check", "report")
 
 

@@ -11,19 +11,19 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
-from tests.counting.plain import CONSTRAINED, problem
+from tests.counting.plain import CONSTRAINED
 from tests.cuda.emulator.machine import emulated_processor
 
 PROBLEMS = {
-    **{name: lambda name=name: problem(name) for name in CONSTRAINED},
-    "classic": lambda: pose(ruleset(), "C4"),
-    "junior": lambda: pose(ruleset("junior"), "C2"),
-    "trigon": lambda: pose(ruleset("trigon", max_size=4), "C2"),
+    **CONSTRAINED,
+    "classic": pose(ruleset(), "C4"),
+    "junior": pose(ruleset("junior"), "C2"),
+    "trigon": pose(ruleset("trigon", max_size=4), "C2"),
 }
 
 
 def weighed(name, processor):
-    worker = Annealer(Job.new("count", PROBLEMS[name](), Settings(budget=200), 5), processor)
+    worker = Annealer(Job.new("count", PROBLEMS[name], Settings(budget=200), 5), processor)
     worker.give(np.arange(4, dtype=np.uint64))
     rows, games = set(), {}
     while worker.busy:

@@ -11,7 +11,7 @@ import numpy as np
 from gpusearch.backends.cpu.bath import any_slot, below, draw, fine_of, weight_of
 from gpusearch.backends.cpu.dice import roll, stream_of
 from gpusearch.backends.cpu.flaws import find_strays
-from gpusearch.backends.cpu.lanes import load, lowest_bit, store
+from gpusearch.backends.cpu.lanes import load, lowest_bit, signed, store
 from gpusearch.backends.cpu.links import is_sound, link, removable
 from gpusearch.backends.cpu.moves import lift, put
 from gpusearch.backends.cpu.restart import copy_position
@@ -45,7 +45,7 @@ def lay_out(tables: Any, guide: Any, stage: Any, after: Any, bench: Any, chain: 
         for slot in range(MAX_SIDE):
             if tables.opening.moves[colour, slot] < BOXED:
                 link(tables, guide, bench, colour, slot)
-        slots = np.int64(guide.movable[colour])
+        slots = signed(guide.movable[colour])
         while slots:
             slot = lowest_bit(slots)
             slots &= slots - 1
@@ -61,7 +61,7 @@ def lay_out(tables: Any, guide: Any, stage: Any, after: Any, bench: Any, chain: 
 def stir(tables: Any, guide: Any, stage: Any, bench: Any, dice: Any, strays: int) -> int:
     """Trade a random piece for any that its colour holds. Returns the strays afterwards."""
     colour = below(dice, _COLOUR, tables.colours)
-    added = np.int64(bench.down[colour] & guide.movable[colour])
+    added = signed(bench.down[colour] & guide.movable[colour])
     if not added:
         return strays
     old_piece = colour * LANES + any_slot(added, dice, _SLOT)

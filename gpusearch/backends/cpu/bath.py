@@ -13,6 +13,7 @@ from gpusearch.backends.cpu.lanes import (
     load,
     lowest_bit,
     popcount,
+    signed,
     store,
     window_count,
 )
@@ -65,7 +66,7 @@ def aim(tables: Any, guide: Any, bench: Any, colour: int) -> tuple[int, bool]:
 
     Returns how many sets there are, and whether an opener meets the first on a start square too.
     """
-    position, down = bench.position, np.int64(bench.down[colour])
+    position, down = bench.position, signed(bench.down[colour])
     beside = neighbours(load(position.own, colour * LANES))[0]
     store(bench.open, 0, load(position.empty, 0) & load(tables.territory, colour * LANES) & ~beside)
     roots, added = down & bench.roots[colour], down & guide.movable[colour]
@@ -73,8 +74,8 @@ def aim(tables: Any, guide: Any, bench: Any, colour: int) -> tuple[int, bool]:
     while roots & ~rooted:
         rooted |= group_of(bench, colour, roots & ~rooted, down)
     must_open = not rooted & added
-    first = group_of(bench, colour, rooted & added, down) if rooted != down else down
-    first = rooted if must_open else first
+    is_one_group = popcount(roots) == 1
+    first = rooted if must_open or is_one_group else group_of(bench, colour, rooted & added, down)
     store(bench.needs, 0, corners_of(tables, bench, colour, first))
     needs, left = 1, added & ~first
     while left and needs < NEEDS:
@@ -94,7 +95,7 @@ def covering(shape: Any, rows: Any, first: int) -> Lanes:
 
 
 @device
-def places_of(tables: Any, bench: Any, colour: int, number: int, needs: int, opens: bool) -> Lanes:
+def places_of(tables: Any, bench: Any, colour: int, number: int, needs: int, opens: int) -> Lanes:
     shape = tables.shapes[number & 255]
     places = load(tables.origins, number * LANES)
     for cell in range(6 if is_wide(places) else 5):
@@ -119,7 +120,7 @@ def weigh(
     while rows:
         row = lowest_bit(rows)
         rows &= rows - 1
-        columns = np.int64(bench.found[row & 31])
+        columns = signed(bench.found[row & 31])
         while columns and weight <= lot:
             move = shape << SHAPE_SHIFT | row << ROW_SHIFT | lowest_bit(columns)
             columns &= columns - 1
@@ -135,7 +136,7 @@ def draw(
     """The weight of all that the colour could add, and a piece and move drawn from among that."""
     needs, must_open = aim(tables, guide, bench, colour)
     openers = guide.openers[colour] if must_open else 0
-    held = np.int64(guide.movable[colour]) & ~np.int64(bench.down[colour])
+    held = signed(guide.movable[colour]) & ~signed(bench.down[colour])
     total = chosen_slot = chosen_shape = chosen_lot = 0
     while held:
         slot = lowest_bit(held)

@@ -8,6 +8,7 @@ is no power of two, and LLVM would carry it across branches as 24 scalars.) Noth
 import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 from llvmlite import ir
@@ -123,7 +124,7 @@ def _neighbour(step: int) -> Any:
             parts, zero = to.parts(0), [_vector(lanes.bits)(None)]
             padded = zero + parts if step < 0 else parts + zero
             indices = range(step % _PART, step % _PART + _PART)
-            return to.lanes(to.shuffle(*padded[n : n + 2], indices) for n in range(len(parts)))
+            return to.lanes(to.shuffle(left, right, indices) for left, right in pairwise(padded))
 
         return lanes(lanes), _emitting(write)
 
@@ -214,6 +215,12 @@ def lowest_bit(_: Any, word: Any) -> Any:
 @intrinsic
 def popcount(_: Any, word: Any) -> Any:
     return types.int64(types.int64), _emitting(lambda to: to.builder.ctpop(to.values[0]))
+
+
+@intrinsic
+def signed(_: Any, word: Any) -> Any:
+    """A stored word as an ordinary integer. numba would mix an unsigned one into a float."""
+    return types.int64(types.int64), _emitting(lambda to: to.values[0])
 
 
 def _lane_by_lane(instruction: str, *operators: Callable[..., Any]) -> Any:

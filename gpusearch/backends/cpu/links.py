@@ -6,8 +6,6 @@ start square. Given pieces may lie loose until its hand is empty.
 
 from typing import Any
 
-import numpy as np
-
 from gpusearch.backends.cpu.board import neighbours
 from gpusearch.backends.cpu.lanes import (
     ballot,
@@ -15,6 +13,7 @@ from gpusearch.backends.cpu.lanes import (
     load,
     lowest_bit,
     popcount,
+    signed,
     store,
     union,
 )
@@ -28,7 +27,7 @@ def link(tables: Any, guide: Any, bench: Any, colour: int, slot: int) -> None:
     """Bring the links up to date with a piece that has just been put down."""
     squares = body(tables, bench.position.moves[colour, slot])
     around, met = neighbours(squares)[1], 0
-    others = np.int64(bench.down[colour]) & ~(1 << slot)
+    others = signed(bench.down[colour]) & ~(1 << slot)
     while others:
         other = lowest_bit(others)
         others &= others - 1
@@ -63,7 +62,7 @@ def hangs(bench: Any, colour: int, pieces: int, among: int) -> bool:
 
 @device
 def is_sound(guide: Any, bench: Any, colour: int) -> bool:
-    down, movable = np.int64(bench.down[colour]), np.int64(guide.movable[colour])
+    down, movable = signed(bench.down[colour]), signed(guide.movable[colour])
     if movable & ~down:
         return hangs(bench, colour, down & movable, down)
     singles = down & guide.singles
@@ -78,7 +77,7 @@ def is_sound(guide: Any, bench: Any, colour: int) -> bool:
 @device
 def removable(guide: Any, bench: Any, colour: int) -> int:
     """How many pieces of a sound colour could have been the last to be added."""
-    down = np.int64(bench.down[colour])
+    down = signed(bench.down[colour])
     added = left = down & guide.movable[colour]
     count = 0
     while left:

@@ -5,10 +5,17 @@
 
 from typing import Any
 
-import numpy as np
-
 from gpusearch.backends.cpu.hand import in_hand, next_key, piece_keys, piece_of, pieces_down
-from gpusearch.backends.cpu.lanes import Lanes, ballot, is_wide, load, lowest_bit, store, union
+from gpusearch.backends.cpu.lanes import (
+    Lanes,
+    ballot,
+    is_wide,
+    load,
+    lowest_bit,
+    signed,
+    store,
+    union,
+)
 from gpusearch.backends.cpu.moves import best_two, image, lift, move_of, put, reach, unpack
 from gpusearch.backends.cpu.restart import copy_position
 from gpusearch.backends.layout import (
@@ -43,7 +50,7 @@ def aim(tables: Any, work: Any, targets: Lanes, dice: int) -> int:
     """One of the targets, as an index among the owners."""
     store(work.found, 0, targets)
     row = next_bit(ballot(targets), ((dice & 1023) * tables.height) >> 10)
-    columns = np.int64(work.found[row & 31]) >> MARGIN
+    columns = signed(work.found[row & 31]) >> MARGIN
     return owner_index(row, next_bit(columns, (((dice >> 10) & 1023) * tables.width) >> 10))
 
 

@@ -77,6 +77,8 @@ def _spare_a_read_only_home() -> None:
     """CuPy makes its cache folder as it is imported, and fails if it cannot."""
     usual = Path(os.path.expanduser("~/.cupy/kernel_cache"))  # noqa: PTH111
     nearest = next(folder for folder in (usual, *usual.parents) if os.access(folder, os.F_OK))
-    if "CUPY_CACHE_DIR" not in os.environ and not os.access(nearest, os.W_OK):
+    if "CUPY_CACHE_DIR" not in os.environ and not (
+        nearest.is_dir() and os.access(nearest, os.W_OK)
+    ):
         os.environ["CUPY_CACHE_DIR"] = os.curdir  # it exists, and nothing is written to it
         os.environ["CUPY_CACHE_IN_MEMORY"] = "1"
