@@ -15,9 +15,23 @@ from gpusearch.rules.ruleset import corners, ruleset
 TUNED = Path(__file__).with_name("tuned.json")
 _TIGHT = 0.04  # the share of spare squares below which every gap counts
 _TOY_SQUARES = 50  # so few to cover that even a tight board is easy
+# An opener is hemmed in by its corner, and a cautious walk stops at the first dip in likeness. To
+# change one, a walk must be long, and ready to take back some of its gains.
+_AWAY_FROM_SYMMETRY = {
+    "budget": 1_000_000,
+    "temperature": 600,
+    "window": 360,
+    "order_noise": 500,
+    "placement_noise": 100,
+    "repeat_penalty": 80,
+    "corner_bonus": 100,
+    "elbow_room": 0,
+}
 
 
-def settled(settings: Settings, problem: Problem, kind: str = "search") -> Settings:
+def settled(
+    settings: Settings, problem: Problem, kind: str = "search", minimise_symmetry: bool = False
+) -> Settings:
     """`settings` with a value for every knob that its strategy reads.
 
     Raises InputError for a knob that the strategy does not read.
@@ -39,6 +53,7 @@ def settled(settings: Settings, problem: Problem, kind: str = "search") -> Setti
         "piece_order": "largest",
         "spare_corners": "empty" if _can_spare_corners(problem) else "free",
         **_tuned()[profile(problem, chosen["strategy"], kind)],
+        **(_AWAY_FROM_SYMMETRY if minimise_symmetry else {}),
     }
     if chosen["strategy"] == "backtrack":
         usual["placement_order"] = "snug"

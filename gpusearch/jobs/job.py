@@ -44,7 +44,8 @@ class Job:
             problem.rules.check_flat(f"`gpusearch {kind}`")
             budget = settings.budget or weighing_budget(problem)
             return cls(kind, problem, Settings(budget=budget), seed, extra)
-        return cls(kind, problem, settled(settings, problem, kind), seed, extra)
+        minimising = extra.get("minimise_symmetry", False)
+        return cls(kind, problem, settled(settings, problem, kind, minimising), seed, extra)
 
     @cached_property
     def key(self) -> str:

@@ -7,10 +7,10 @@ from gpusearch.jobs.leads import cells
 from gpusearch.search.counting.exact import count_exact
 from gpusearch.search.sweep import CellState, cell_states
 from gpusearch.store.reader import open_run
-from tests.support import answer, invoke
+from tests.support import DATA, answer, invoke
 
 CPU = "--backend", "cpu"
-CRAMPED = "--board", "5x5", "--colours", "1", "--max-size", "4", "--without", "I3,I4,T4,Z4,L4"
+CRAMPED = "--board", "4x4", "--colours", "1", "--max-size", "3", "--spare-corners", "free"
 
 
 @pytest.fixture(autouse=True)
@@ -51,12 +51,19 @@ def test_verdicts_agree_with_an_exhaustive_search():
     assert 0 < result["impossible"] < result["cells"]
 
 
+def test_a_cell_whose_games_all_need_a_spare_corner_stays_open_and_says_why():
+    problem = "--board", "5x5", "--colours", 1, "--max-size", 4, "--without", "I3,I4,T4,Z4,L4"
+    said = invoke("sweep", *CPU, "--seed", 1, "--openers", 3, *problem, "--attempts", 16).stdout
+    assert "0 impossible" in said and "1,O,2" in said and "--spare-corners free" in said
+    assert sweep("--openers", 3, *problem, "--spare-corners", "free")["solved"] == 24
+
+
 def test_running_dry_is_no_proof():
     result = sweep("--openers", 1, "--budget", 1, "--attempts", 9, "--strategy", "backtrack")
     assert (result["solved"], result["impossible"], result["open"]) == (0, 0, 20)
 
 
-@pytest.mark.parametrize("problem", [("--openers", 2, "--budget", 30), ("--openers", 3, *CRAMPED)])
+@pytest.mark.parametrize("problem", [("--openers", 2, "--budget", 80), ("--openers", 3, *CRAMPED)])
 def test_a_sweep_is_the_same_on_any_threads_and_after_a_resume(problem):
     whole = sweep(*problem, "--threads", 1)
     early = sweep(*problem, "--threads", 3, "-o", "parts.h5", "--attempts", 2)
@@ -98,12 +105,20 @@ def test_walks_are_perfect_marked_and_reproducible(pinwheel):
     assert parts["signature"] == result["signature"]
 
 
-def test_minimising_drives_the_symmetry_down(pinwheel):
-    def match(*options):
-        rows = measures(walk(pinwheel, "--games", 4, *options)["file"])
-        return sum(float(row["quarter_turn_match"]) for row in rows) / len(rows)
+def test_minimising_drives_the_symmetry_down_to_four_different_openers():
+    # Some pinwheels are too rigid to walk far from, so this one does not come from a search.
+    invoke("export", DATA / "perfect_boards.txt", "--where", "symmetry=C4", "-o", "pinwheel.txt")
 
-    assert match("--minimise-symmetry") < match() < 1
+    def walked(name, *options):
+        return [float(row[name]) for row in measures(walk("pinwheel.txt", *options)["file"])]
+
+    plain = walked("quarter_turn_match", "--games", 4)
+    driven = measures(walk("pinwheel.txt", "--minimise-symmetry", "--games", 3)["file"])
+    assert max(float(row["quarter_turn_match"]) for row in driven) < 0.4 < min(plain)
+    assert max(plain) < 1
+    assert "4" in {row["different_openers"] for row in driven}
+    short = walked("different_openers", "--minimise-symmetry", "--games", 24, "--budget", 50_000)
+    assert {2, 3} <= set(short)
 
 
 @pytest.mark.parametrize("kind", ["text", "blksgf"])

@@ -94,5 +94,7 @@ def command(
                     click.echo(f"{state.name.title()}: {' '.join(leads)}{more}")
             if counts["open"] and summary.complete:
                 click.echo("For the open cells, add --resume with more --time or --attempts.")
+                if job.settings.spare_corners == "empty":
+                    click.echo("Or they may need a spare corner: sweep with --spare-corners free.")
             tell_file(summary)
         tell_stalls(session, summary)
