@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 
 from gpusearch.analysis import kernels
 from gpusearch.errors import InputError
-from gpusearch.jobs.job import Job
+from gpusearch.jobs.job import WEIGHED_KINDS, Job
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
 from gpusearch.search.sources import checked
 from gpusearch.store.stored import GameBlock
 
 BLOCK_GAMES = 2048  # their grids stay in the processor's cache
-_ORIGINS = {"search": "cold", "sweep": "cold", "walk": "walked", "sample": "sampled"}
+_ORIGINS = {"search": "cold", "sweep": "cold", "walk": "walked"} | dict.fromkeys(
+    WEIGHED_KINDS, "sampled"
+)
 
 
 def origin(job: Job | None) -> str:

@@ -82,7 +82,7 @@ def summary(groups: list[Group], maps: bool = False) -> dict[str, Any]:
 
 def _described(group: Group) -> dict[str, Any]:
     tally = group.tally
-    twins = estimate(Figures.twin_rates, tally).clipped(0, 1)
+    twins = tally.share(Figures.twin_rates)
     listed = {
         "symmetry": symmetries(group),
         "openers": openers(group),
@@ -110,7 +110,7 @@ def _maps(group: Group) -> dict[str, Any]:
         "size_map": estimate(lambda f: f.size_map().reshape(shape), tally),
         "empty_map": tally.share(lambda f: f.empty_map().reshape(shape)),
         "piece_maps": tally.share(lambda f: f.piece_maps().reshape(-1, *shape)),
-        "contacts_within": estimate(lambda f: f.lift("within"), tally).clipped(),
-        "contacts_across": estimate(lambda f: f.lift("across"), tally).clipped(),
+        "contacts_within": tally.lift("within"),
+        "contacts_across": tally.lift("across"),
     }
     return {"pieces": list(group.rules.sizes)} | {k: found.to_json() for k, found in maps.items()}

@@ -139,6 +139,10 @@ class Figures:
         """By piece and piece, contacts `within` or `across` colours, as a multiple of chance."""
         return np.asarray(self.sums[kind] / self._chance[kind])
 
+    def chance(self, kind: str) -> Floats:
+        """By piece and piece, the contacts that chance gives to one game."""
+        return np.asarray(self._chance[kind] / self.sums["weight"][0])
+
     def twin_lift(self, pieces: Mask) -> Floats:
         """The same for some pieces against their own doubles in other colours."""
         found, chance = self.sums["across"].diagonal(), self._chance["across"].diagonal()

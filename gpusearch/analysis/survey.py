@@ -19,7 +19,7 @@ from gpusearch.analysis.selection import Picked, Selection, passing
 from gpusearch.analysis.sums import Floats
 from gpusearch.analysis.tally import Tally
 from gpusearch.errors import GpusearchError
-from gpusearch.jobs.job import Job
+from gpusearch.jobs.job import WEIGHED_KINDS, Job
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.symmetry import FAMILIES
 from gpusearch.store.stored import Advance, unwatched
@@ -34,7 +34,7 @@ def sampler(job: Job | None) -> str:
     """The habits that shaped a job's games, in words."""
     if job is None:
         return "unknown"
-    if job.kind == "sample":
+    if job.kind in WEIGHED_KINDS:
         return "annealing, with weights"
     if job.kind == "walk":
         return "walk away from symmetry" if job.extra.get("minimise_symmetry") else "walk"

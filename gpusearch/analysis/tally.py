@@ -91,6 +91,15 @@ class Tally:
         least = wilson(value, self.figures.effective_games)
         return Estimate(value, np.fmin(low, least.low), np.fmax(high, least.high))
 
+    def lift(self, kind: str) -> Estimate:
+        """`Figures.lift`. A contact too rare to have been seen may still be as common as chance."""
+        value, low, high = estimate(lambda figures: figures.lift(kind), self).clipped()
+        figures = self.figures
+        # A symmetric game repeats a contact for each colour.
+        unseen = self.rules.colours * wilson(0, figures.effective_games).high
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return Estimate(value, low, np.maximum(high, value + unseen / figures.chance(kind)))
+
     def _weighted(self, weights: Floats) -> list[Figures]:
         names = list(self._batches[0])
         sums = [np.tensordot(weights, [batch[n] for batch in self._batches], 1) for n in names]

@@ -81,6 +81,16 @@ def test_what_never_happened_is_not_called_impossible(pool):
     assert wilson(0.3, 50)[1:] == pytest.approx(binomtest(15, 50).proportion_ci(method="wilson"))
 
 
+@pytest.mark.parametrize("kind", ["within", "across"])
+def test_a_contact_that_a_few_games_lack_is_not_called_rarer_than_chance(pool, kind):
+    game = next(
+        k for k in range(len(pool)) if (tallied(pool[k : k + 1]).lift(kind).value == 0).any()
+    )
+    few, many = (tallied(pool[np.full(count, game)]).lift(kind) for count in (2, 400))
+    lacking = few.value == 0
+    assert (few.high[lacking] > 1).all() and (many.high[lacking] < 1).all()
+
+
 @pytest.mark.parametrize("variant", ["classic", "junior"])
 def test_pieces_with_no_favourites_touch_at_chance(variant):
     rules = ruleset(variant)
@@ -131,8 +141,8 @@ def test_memory_does_not_grow_with_the_games(pool):
         finally:
             tracemalloc.stop()
 
-    peak(1)
-    assert peak(30) < 1.1 * peak(3)
+    # The interpreter's own tables grow now and then. What the games cause would show both times.
+    assert min(peak(30), peak(30)) < 1.1 * min(peak(3), peak(3))
 
 
 def test_the_budget_curve_is_what_cutting_each_restart_short_gives():

@@ -152,7 +152,7 @@ def test_a_patch_that_is_no_piece_is_refused():
 def test_only_a_search_from_an_empty_board_is_cold():
     rules = ruleset()
     begun = pose(rules, family="C1", start=Position(rules, (Move(0, (0, 1)),)))
-    kinds = ("search", "sweep", "walk", "sample")
+    kinds = ("search", "sweep", "walk", "sample", "count")
     made = [origin(Job(kind, pose(rules), Settings(), 0)) for kind in kinds]
-    assert made == ["cold", "cold", "walked", "sampled"]
+    assert made == ["cold", "cold", "walked", "sampled", "sampled"]
     assert origin(Job("search", begun, Settings(), 0)) == "completed"

@@ -57,7 +57,7 @@ def seam(study: Study) -> Iterator[Panel]:
     }
     yield from _dots("Empty rate", rates, percent=True, from_zero=True)
     for group in mirrored:
-        found = estimate(Figures.twin_rates, group.tally).clipped(0, 1)
+        found = group.tally.share(Figures.twin_rates)
         yield _by_piece(f"{group.label}: pieces that meet their twin", group, found)
 
 

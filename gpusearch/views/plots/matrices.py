@@ -11,9 +11,9 @@ from matplotlib.colors import Colormap, LogNorm
 from matplotlib.image import AxesImage
 
 from gpusearch.analysis.study import Study
-from gpusearch.analysis.sums import CENTRAL_SHARES, Figures, Floats
+from gpusearch.analysis.sums import CENTRAL_SHARES, Floats
 from gpusearch.analysis.survey import Group
-from gpusearch.analysis.tally import Estimate, estimate
+from gpusearch.analysis.tally import Estimate
 from gpusearch.views import palette
 from gpusearch.views.plots.panels import Panel, colour_bar
 
@@ -37,7 +37,7 @@ def contacts(study: Study) -> Iterator[Panel]:
     for kind, words in _KINDS.items():
         for group in study.groups:
             if group.tally.figures.sums[kind].any():
-                lift = estimate(partial(Figures.lift, kind=kind), group.tally)
+                lift = group.tally.lift(kind)
                 yield Panel(f"{group.label}, {words}", partial(draw, group, lift), 4.6)
 
 
