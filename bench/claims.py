@@ -1,6 +1,6 @@
 """Checks the claims of the article "A Blokus investigation", and writes docs/claims.md.
 
-python bench/claims.py [--games N] [--sample FILE...] [--keep FOLDER] [-o PAGE]
+python bench/claims.py [--games N] [--sample FILE...] [--keep FOLDER] [--threads N] [-o PAGE]
 """
 
 import argparse
@@ -38,6 +38,7 @@ FAMILIES = {"C1": 1, "Cs": 3, "C2": 3, "D2": 10, "C4": 10}
 LARGEST = "--strategy refill --piece-order largest"
 FAIR = "--strategy refill --piece-order shuffled --balance-openers"
 ARTICLES = "--strategy backtrack --piece-order largest --placement-order random"
+UNIFORM = "Near uniform"
 
 MARGIN = 0.2  # how far a ratio may be from the article's, as a share of it
 HUGGING = 0.1  # squares by which the rim's pieces must be larger
@@ -192,6 +193,12 @@ def page(samplers: list[Sampler], image: str, command: str) -> str:
         "Every search has habits, and fair sampling in the article's sense removes only two. A "
         "verdict is about the games of that sampler, not about all perfect games.",
     ]
+    if any(sampler.name == UNIFORM for sampler in samplers):
+        parts[-1] += (
+            f" The exception is **{UNIFORM}**, whose weights make every perfect game of a family "
+            "count the same. What holds in that column holds for perfect games themselves, and "
+            "what holds only in another is that sampler's habit."
+        )
     for heading, measured, rows in claims():
         shown = [s for s in samplers if any(set(row.families) <= set(s.groups) for row in rows)]
         lines = [[row.name, claimed(row), *(cell(row, each) for each in shown)] for row in rows]
@@ -245,39 +252,56 @@ def measured(name: str, files: list[Path], source: str, equal_openers: bool = Fa
     return Sampler(name, groups, diagonal, source)
 
 
-def searched(name: str, knobs: str, games: dict[str, int], folder: Path, seed: int) -> Sampler:
+def searched(
+    name: str, knobs: str, games: dict[str, int], folder: Path, seed: int, threads: int | None
+) -> Sampler:
     files = [folder / f"{name.lower().replace(' ', '-')}-{family}.h5" for family in games]
     for file, (family, count) in zip(files, games.items(), strict=True):
         print(f"{name}, {family}: {count:,} games", file=sys.stderr)
         options = f"--family {family} --games {count} --seed {seed} {knobs} --resume --json -o"
         command = [sys.executable, "-m", "gpusearch", "run", *options.split(), file]
+        command += ["--threads", str(threads)] if threads else []
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return measured(name, files, f"`run {knobs} --seed {seed}`", "--balance-openers" in knobs)
+
+
+def sample_source(files: list[Path]) -> str:
+    """Raises InputError if two jobs share their draws, which would narrow the intervals."""
+    with Study(files, progress) as study:
+        jobs = [stored.job for _, stored in study.jobs]
+    if len({(job.problem, job.seed) for job in jobs}) < len(jobs):
+        raise InputError("Two samples of one family share a seed, and so games. Leave one out.")
+    made = {
+        f"`{job.kind}{' --keep-all' * ('keep_all' in job.extra)} --seed {job.seed}`" for job in jobs
+    }
+    return ", ".join(sorted(made))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--games", type=int, default=1000, help="the fewest games in a family")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--sample", nargs="+", type=Path, help="files from `gpusearch sample`")
+    parser.add_argument("--sample", nargs="+", type=Path, help="files from `sample` or `count`")
     parser.add_argument("--keep", type=Path, help="keep the runs in this folder, and reuse them")
+    parser.add_argument("--threads", type=int)
     parser.add_argument("-o", "--output", type=Path, default=PAGE)
     options = parser.parse_args()
     command = f"python bench/claims.py --games {options.games} --seed {options.seed}"
     sampled = []
     if options.sample:
-        sampled = [measured("Near uniform", options.sample, "`sample`")]
+        sampled = [measured(UNIFORM, options.sample, sample_source(options.sample))]
         if any(group.origin != "sampled" for group in sampled[0].groups.values()):
-            raise InputError("--sample takes only files from `gpusearch sample`.")
+            raise InputError("--sample takes only files from `gpusearch sample` or `count`.")
         command += " --sample " + shlex.join(file.name for file in options.sample)
     games = {family: options.games * times for family, times in FAMILIES.items()}
     with ExitStack() as stack:
         folder = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         folder.mkdir(exist_ok=True)
+        how = folder, options.seed, options.threads
         samplers = [
-            searched("As in the article", ARTICLES, {"C4": options.games}, folder, options.seed),
-            searched("Largest first", LARGEST, games, folder, options.seed),
-            searched("Fair", FAIR, games, folder, options.seed),
+            searched("As in the article", ARTICLES, {"C4": options.games}, *how),
+            searched("Largest first", LARGEST, games, *how),
+            searched("Fair", FAIR, games, *how),
             *sampled,
         ]
     image = Path("images", f"{options.output.stem}-size.png")
