@@ -146,14 +146,16 @@ def claims() -> Iterator[tuple[str, str, list[Row]]]:
         "expected if pieces had no favourites. The article does not define its chance.",
         [near(f, (f,), lambda each: each.twin_lift(each.straight), 2.5) for f in ("Cs", "D2")],
     )
+    # The last pair needs no games of C1, which are the hardest to sample.
+    compared = [*((family, "C1") for family in FAMILIES if family != "C1"), ("C4", "D2")]
     yield (
         "Same-colour contacts are alike in all families",
         "For each of the 210 pairs of pieces, take its corner contacts as a multiple of chance. "
-        "The figure is the root mean square difference from C1, less what noise explains. The "
-        "article says statistically identical, which an interval that leaves out 0 contradicts. "
-        "The last row gives the scale: how far C1 itself is from chance.",
+        "The figure is the root mean square gap between two families, less what noise explains. "
+        "The article says statistically identical, which an interval that leaves out 0 "
+        "contradicts. The last row gives the scale: how far C1 itself is from chance.",
         [
-            *(Row(f, (f, "C1"), contact_gap, 0, ALIKE, ".3f") for f in FAMILIES if f != "C1"),
+            *(Row(f"{a} against {b}", (a, b), contact_gap, 0, ALIKE, ".3f") for a, b in compared),
             Row("C1 against chance", ("C1",), contact_gap, -np.inf, np.inf, ".3f"),
         ],
     )

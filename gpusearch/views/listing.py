@@ -15,6 +15,7 @@ from gpusearch.analysis.selection import Picked, Selection, passing
 from gpusearch.formats.text import games_to_text, to_text
 from gpusearch.jobs.job import Job
 from gpusearch.rules.position import Position
+from gpusearch.store.stored import GameBlock
 
 COLUMNS = ("game", "restart", "seed", "family", "log_weight", *MEASURES)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -50,7 +51,7 @@ def _pages(source: Source, selection: Selection, limit: int | None) -> Iterator[
         yield from (_page(game.position) for game in selection.pick(source, limit))
         return
     for item in source:
-        if not (selection or isinstance(item, Position)) and item.job.problem.rules.is_3d:
+        if not selection and isinstance(item, GameBlock) and item.job.problem.rules.is_3d:
             shown = range(len(item))[:limit]
             yield from (_page(item.position(index)) for index in shown)
             limit = limit and limit - len(shown)
