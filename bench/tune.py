@@ -78,6 +78,7 @@ def main():
     parser.add_argument("--write", action="store_true", help="store the result as the default")
     given = parser.parse_args()
     fixed = {"budget"} if given.profile not in ("pinwheel", "sweep") else set()
+    fixed |= {"tries"}  # left free, it falls to 1, and that search never backs up
     fixed |= {"stray_cost"} if given.profile != "central" else set()
     knobs = json.loads(TUNED.read_text())[given.profile]
     knobs = tune(given.profile, knobs, fixed, given.generations, given.seconds, given.spread)

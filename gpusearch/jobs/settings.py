@@ -54,7 +54,7 @@ class Settings:
     inward_pull: int | None = _weight("Score for being near the centre, early in a restart.")
     pinhole_penalty: int | None = _weight("Score lost for each lone empty square walled in.")
     window: int | None = _knob(
-        "The mean side of the patch that a step clears.", among=range(100, 401), only="refill"
+        "The mean side of the patch that a step clears.", among=range(100, 501), only="refill"
     )
     temperature: int | None = _weight("How readily a worse board is accepted.", "refill")
     impatience: int | None = _weight("How much sooner a piece left over goes down.", "refill")
@@ -66,7 +66,9 @@ class Settings:
     anchor_gain: int | None = _weight("Gain for each square where a colour can attach.", "refill")
     open_gain: int | None = _weight("Gain for each square that a colour may cover.", "refill")
     stray_cost: int | None = _weight("Cost of each gap outside a central hole.", "refill")
-    slack: int | None = _weight("How far behind a step may fall before it is dropped.", "refill")
+    slack: int | None = _knob(
+        "How far behind a step may fall before it is dropped.", among=range(5001), only="refill"
+    )
 
     def __post_init__(self) -> None:
         for knob in fields(self):
