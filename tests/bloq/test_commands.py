@@ -39,15 +39,18 @@ def test_a_game_out_of_reach_is_unknown():
     assert len(result["line"]) == 1
 
 
-def test_ctrl_c_reports_what_is_proved():
-    command = [sys.executable, "-m", "gpusearch", "bloq", "solve", "--threads", "1"]
+@pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_reports_what_is_proved(number, code):
+    # A shell starts a background job so, with SIGINT ignored.
+    command = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", sys.executable, "-m", "gpusearch"]
+    command += ["bloq", "solve", "--threads", "1"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
         next(line for line in run.stderr if "Nobody" in line)
-        run.send_signal(signal.SIGINT)
+        run.send_signal(number)
         assert "Nobody can force a win within" in run.communicate()[0]
-    assert run.returncode == 130
+    assert run.returncode == code
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import click
 
 from gpusearch.bloq.sizes import BLOQS, SIDES
 from gpusearch.cli.output import json_option, print_json, say
+from gpusearch.cli.signals import Signals
 from gpusearch.cli.values import Count, Duration
 from gpusearch.errors import InputError
 
@@ -120,6 +121,12 @@ def perft(depth: int, position: "Position", as_json: bool) -> None:
 @json_option
 def solve(position: "Position", seconds: float, seed: int, threads: int, as_json: bool) -> None:
     """Find who wins with best play, and how."""
+    with Signals():
+        _solve(position, seconds, seed, threads, as_json)
+
+
+def _solve(position: "Position", seconds: float, seed: int, threads: int, as_json: bool) -> None:
+    """A signal ends the search like the clock: what is proved is still reported."""
     from gpusearch.bloq.game import move_names, players, position_text
     from gpusearch.bloq.solver import DRAW, UNKNOWN, Solver, Verdict
     from gpusearch.bloq.words import diagram, sentence
@@ -128,7 +135,7 @@ def solve(position: "Position", seconds: float, seed: int, threads: int, as_json
         click.echo(f"{diagram(position)}\n\n{players(position)[0].title()} to move.")
     say(f"Solving on the CPU with --threads {threads} --seed {seed}.")
     solver = Solver(position, threads, seed)
-    began, interrupted = time.monotonic(), False
+    began = time.monotonic()
     verdict, line = Verdict(UNKNOWN, 0, None), []
     try:
         for news in solver.verdicts(position, began + seconds):
@@ -137,7 +144,7 @@ def solve(position: "Position", seconds: float, seed: int, threads: int, as_json
                 say(f"{elapsed:6.1f} s  {sentence(verdict)}")
         line = solver.best_line(position, verdict, began + seconds)
     except KeyboardInterrupt:
-        interrupted, line = True, [] if verdict.move is None else [verdict.move]
+        line = [] if verdict.move is None else [verdict.move]
     names = move_names(position, line)
     if as_json:
         print_json(
@@ -160,8 +167,6 @@ def solve(position: "Position", seconds: float, seed: int, threads: int, as_json
         elif names:
             goes_on = verdict.winner == DRAW or len(names) != verdict.plies
             click.echo(f"Best line: {' '.join(names)}{' ...' if goes_on else ''}")
-    if interrupted:
-        raise KeyboardInterrupt
 
 
 @command.command()
