@@ -39,7 +39,7 @@ def _tables(
     lines: Iterable[tuple[int, str]], known: list[Board], given: bool
 ) -> Iterator[list[Line]]:
     """Each run of rows, a character a square."""
-    for block in _blocks(lines):
+    for block in _joined_by_labels(_blocks(lines)):
         if len(block) > 1 and all(_CLEAN_ROW.fullmatch(line.text) for line in block):
             yield block
             continue
@@ -98,6 +98,17 @@ def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[list[Line]]:
             )
     if lone:
         yield lone
+
+
+def _joined_by_labels(blocks: Iterable[list[Line]]) -> Iterator[list[Line]]:
+    held: list[Line] = []
+    for block in blocks:
+        if held and (len(held) > MAX_BLOCK or not rows.labels_run_on(held, block)):
+            yield held
+            held = []
+        held += block
+    if held:
+        yield held
 
 
 def _then_blank(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:

@@ -85,6 +85,17 @@ def counts_on(labels: Sequence[str]) -> bool:
     return {b - a for a, b in pairwise(values)} in ({1}, {-1}) and not MARKS.issuperset(labels)
 
 
+def labels_run_on(above: list[Line], below: list[Line]) -> bool:
+    """Whether the rows' labels count on across a gap, which then lies inside one board."""
+    near = [line.text for line in (*above[-5:], *below[:5])]
+    for pattern in _LEFT_LABELS:
+        if pattern.match(above[-1].text) and pattern.match(below[0].text):
+            found = (pattern.match(text) for text in near if not is_words(text))
+            if counts_on([match[1] for match in found if match]):
+                return not is_words(above[-1].text) and not is_words(below[0].text)
+    return False
+
+
 def unlabelled(lines: list[Line]) -> list[Line]:
     """The lines without the labels at their ends, if they have any."""
     for pattern in _LEFT_LABELS:

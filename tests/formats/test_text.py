@@ -132,6 +132,15 @@ def test_several_boards(between, form):
     assert list(map(to_text, read_all(content))) == list(map(text, BOARDS.values()))
 
 
+@pytest.mark.parametrize("gaps", [(1,), (2,), (10,), (18,), (19,), (5, 10, 15)])
+@pytest.mark.parametrize("form", ["{down},{row}", "{up},{row}", "{down:2} | {row} | {down}"])
+@pytest.mark.parametrize("heading", [[], [",".join(["", *COLUMNS])]])
+def test_a_gap_between_labelled_rows_is_inside_the_board(gaps, form, heading):
+    rows = labelled(spaced("," if "," in form else " "), form)
+    board = text([*heading, *("\n" * (n in gaps) + row for n, row in enumerate(rows))])
+    assert read_all(board + "\n" + board) == [perfect()] * 2
+
+
 def test_boards_stream(monkeypatch):
     source = io.BytesIO((CLEAN + "\n").encode() * 10_000)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(source))
