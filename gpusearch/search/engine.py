@@ -88,7 +88,7 @@ class Search:
         if self.prover and self.status.games:
             self.prover.cancel()
         elif self.prover and self.elapsed > PATIENCE_SECONDS:
-            self.prover.begin()
+            self.prover.begin(self.watcher.say)
         self.complete = self.plan.finished or self.impossible or self._out_of_time()
         if self.complete or self.watcher.cancelled():
             return False
@@ -100,8 +100,14 @@ class Search:
 
     def _out_of_time(self) -> bool:
         unstaffed = self._scheduler.began is None and self._told_of_waiting
-        spent = time.monotonic() - self._opened if unstaffed else self.elapsed
+        spent = time.monotonic() - self._opened if unstaffed else self._spent()
         return self.seconds is not None and spent >= self.seconds
+
+    def _spent(self) -> float:
+        """Of the time limit. A proof that is still wanted does not lose its share to compiling."""
+        if self.prover and not self.status.games:
+            return min(self.elapsed, self.prover.seconds_since_compiling)
+        return self.elapsed
 
     def _staff(self) -> None:
         scheduler = self._scheduler
@@ -165,8 +171,8 @@ class Search:
         if share and share > self._first_fraction and status.seconds > 1 and not status.note:
             left.append(status.seconds * (1 - share) / (share - self._first_fraction))
         if self.seconds:
-            shares.append(status.seconds / self.seconds)
-            left.append(self.seconds - status.seconds)
+            shares.append(self._spent() / self.seconds)
+            left.append(self.seconds - self._spent())
         status.fraction, status.seconds_left = max(shares, default=None), min(left, default=None)
         self.watcher.progress(replace(status))
 

@@ -1,6 +1,8 @@
 """Restarts cannot tell an impossible problem from a hard one. An exhaustive search may."""
 
+import math
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Generic, TypeVar
@@ -38,15 +40,25 @@ class Prover:
         self.example: Position | None = None
         self._problem = problem
         self._aside: Aside[None] | None = None
+        self._compiled_at = -math.inf
 
     @property
     def working(self) -> bool:
         return self._aside is not None and not self._aside.future.done()
 
-    def begin(self) -> None:
+    @property
+    def seconds_since_compiling(self) -> float:
+        """Zero while a user's question waits for the compiler, and endless if it never had to."""
+        return max(0.0, time.monotonic() - self._compiled_at)
+
+    def begin(self, say: Callable[[str], None]) -> None:
         if self._problem.rules.is_3d:  # the exhaustive search knows flat boards only
             return
-        self._aside = self._aside or Aside(self._exhaust)
+        if self._aside is None:
+            if is_completion(self._problem) and not _is_compiled():
+                self._compiled_at = math.inf
+                say("Compiling the exhaustive search, once. The time limit waits for that.")
+            self._aside = Aside(self._exhaust)
         if self._aside.future.done():
             self._aside.future.result()  # an error must surface
 
@@ -58,8 +70,21 @@ class Prover:
         from gpusearch.search.counting.exact import count_exact
 
         seconds = None if is_completion(self._problem) else _EMPTY_BOARD_SECONDS
-        result = count_exact(self._problem, seconds, threads=1, stop_after=1, cancelled=cancelled)
+        result = count_exact(
+            self._problem, seconds, 1, stop_after=1, cancelled=cancelled, progress=self._running
+        )
         self.example, self.impossible = result.example, result.finished and not result.count
+        self._running()
+
+    def _running(self, *progress: float) -> None:
+        self._compiled_at = min(self._compiled_at, time.monotonic())
+
+
+def _is_compiled() -> bool:
+    from gpusearch.jit import is_cached
+    from gpusearch.search.counting.exhaust import exhaust
+
+    return is_cached(exhaust)
 
 
 def is_completion(problem: Problem) -> bool:

@@ -27,5 +27,5 @@ def test_a_replayed_trace_is_the_stored_one(tmp_path):
 
 def test_no_proof_is_attempted():
     prover = Prover(pose(ruleset("3d")))
-    prover.begin()
+    prover.begin(print)
     assert not prover.working and not prover.impossible
