@@ -17,7 +17,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from common import print_table
 
 from gpusearch.backends.cuda.source import kernel_names, kernel_source
 from tests.cuda.cases import job, on_cpu, run, walk
@@ -51,12 +51,6 @@ def machine_code(name, lattice, arch, *options):
         file.write(compiled(kernel_source(name, lattice), arch).cubin)
         file.flush()
         return subprocess.check_output([nvdisasm, "-c", *options, file.name], text=True)
-
-
-def print_table(title, columns, rows):
-    print(f"\n{title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 def resources(name, lattice):

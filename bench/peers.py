@@ -17,9 +17,8 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from common import ROOT
 from ortools.sat.python import cp_model
-
-sys.path.insert(0, str(ROOT := Path(__file__).resolve().parent.parent))
 
 from gpusearch.formats.text import to_text
 from gpusearch.rules.posing import pose
