@@ -2,7 +2,7 @@
 
     python bench/tune.py roomy --generations 30 --write
 
-Each profile is tuned on a few problems, for the geometric mean of games for each CPU second.
+Each profile is tuned on a few problems, for the geometric mean of different games a CPU second.
 """
 
 import argparse
@@ -34,6 +34,8 @@ PROBLEMS = {
 }
 RANGES = {knob.name: knob.metadata["among"] for knob in fields(Settings)}
 STEPS_A_LAUNCH = 4096
+# A short trial cannot see that a search with little noise will repeat itself in a long run.
+LEAST = {"order_noise": 60, "placement_noise": 60}
 
 
 def games_a_second(profile, problem, knobs, seconds, seed):
@@ -41,13 +43,13 @@ def games_a_second(profile, problem, knobs, seconds, seed):
     sweep = profile == "sweep"
     job = Job.new(*(("sweep",) if sweep else ("search",)), problem, settings, seed, openers=3)
     worker = SlotWorker(job, CpuProcessor(), allowance=STEPS_A_LAUNCH)
-    began, given, games = time.thread_time(), seed % 7600, 0
+    began, given, games = time.thread_time(), seed % 7600, set()
     while time.thread_time() - began < seconds:
         numbers = np.arange(given, given + worker.appetite, dtype=np.uint64)
         worker.give(numbers * 7919 % 60_800 if sweep else numbers)
         given += len(numbers)
-        games += len(worker.advance().games)
-    return (games + 0.5) / (time.thread_time() - began)
+        games.update(map(bytes, np.sort(worker.advance().games)))
+    return (len(games) + 0.5) / (time.thread_time() - began)
 
 
 def tune(profile, knobs, fixed, generations, seconds, spread):
@@ -66,7 +68,8 @@ def tune(profile, knobs, fixed, generations, seconds, spread):
         return np.exp(np.mean(np.log(rates)))
 
     middle = np.log([knobs[name] for name in names] + offsets)
-    return decoded(evolve(fitness, middle, widths, np.log(offsets), generations))
+    floor = np.log([min(LEAST.get(name, 0), knobs[name]) for name in names] + offsets)
+    return decoded(evolve(fitness, middle, widths, floor, generations))
 
 
 def main():

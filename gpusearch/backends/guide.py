@@ -44,7 +44,7 @@ def leaning(problem: Problem) -> Leaning:
     """The fewer squares are spare, the more it pays to pack snugly from the start."""
     spare = problem.spare / len(problem.usable)
     if problem.central_hole:
-        return Leaning(rim=(0.15, 0.45, 0.5), stray=(0.0, 0.1, 1.0))
+        return Leaning(rim=(0.15, 0.45, 0.5), stray=(0.0, 0.1, 0.5))
     rim = [np.interp(spare, (0, 0.11, 0.4), (tight, usual, 0)) for tight, usual in _RIM]
     return Leaning(rim=tuple(map(float, rim)))
 
@@ -94,7 +94,8 @@ def _fill_fines(stages: Any, problem: Problem, lean: Leaning, progress: Any, fad
     # A piece adds its gaps to the rim, and takes away the rest of its outline.
     rim = np.rint(2 * fines(lean.rim) * fading) / 2
     stages["gap_fine"] = 2 * rim
-    stages["stray_fine"] = np.rint(fines(lean.stray) / fading)
+    # The opening has strays too, but starts with a weight of one.
+    stages["stray_fine"][1:] = np.rint(fines(lean.stray) / fading)[1:]
     if rules.board.lattice == "square":  # more triangles meet at a corner than a halo can tell
         stages["link_rebate"] = np.rint(fines(lean.link) * fading)
     merits = []

@@ -63,10 +63,10 @@ def from_a_start(strategy, keep, puzzle=False):
     return job(strategy, SMALL, start=start, pieces=following if puzzle else None)
 
 
-def walk(minimise=False, **options):
+def walk(minimise=False, family="C1", **options):
     problem, game = a_game(family="C4", **options)
     extra = {"origin": game, "minimise_symmetry": minimise}
-    return Job.new("walk", replace(problem, family="C1"), Settings(budget=60), 1, **extra)
+    return Job.new("walk", replace(problem, family=family), Settings(budget=60), 1, **extra)
 
 
 def _searches(strategy):
@@ -92,6 +92,9 @@ def _searches(strategy):
         "cramped": search({"board": "6x6", "max_size": 3}, family="C1", knobs={"budget": 300}),
         "duo": search({"variant": "duo"}),
         "junior": search({"variant": "junior"}),
+        "duo C1": search({"variant": "duo"}, family="C1"),
+        "junior C1": search({"variant": "junior"}, family="C1"),
+        "trigon3 C1": search({"variant": "trigon3"}, family="C1"),
         "trigon": search({"variant": "trigon"}),
         "small trigon": search(tiny_trigon, family="C1"),
         "trigon3": search({"variant": "trigon3", "max_size": 5}, family="C3"),
@@ -105,6 +108,7 @@ CASES = {
     **_searches("refill"),
     "random placements": partial(job, "backtrack", knobs={"placement_order": "random"}),
     "walk": walk,
+    "walk with a half turn": partial(walk, family="C2"),
     "walk from symmetry": partial(walk, minimise=True),
     "walk with the monomino last": partial(walk, monomino_last=True, opener="L4"),
 }

@@ -121,6 +121,29 @@ def test_minimising_drives_the_symmetry_down_to_four_different_openers():
     assert {2, 3} <= set(short)
 
 
+@pytest.mark.parametrize("family", ["C1", "Cs", "C2"])
+def test_a_walk_keeps_a_family_and_a_hole(family):
+    origin = answer("run", *CPU, "--family", "D2", "--hole", "disc", "--games", 1, "--seed", 1)
+    result = walk(origin["file"], "--family", family, "--hole", "central", "--games", 5)
+    assert answer("verify", result["file"])["perfect"] == 5
+    rows = measures(result["file"])
+    assert {row["holes"] for row in rows} == {"1"}
+    assert family in {row["symmetry"] for row in rows}
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ("--family D2", "symmetry of D2"),
+        ("--hole disc", "hole is covered"),
+        ("--opener L5", "not --opener"),
+        ("--family C2 --minimise-symmetry", "cannot keep --family"),
+    ],
+)
+def test_a_walk_cannot_keep_what_its_game_lacks(pinwheel, bad, cause):
+    assert cause in invoke("walk", pinwheel, *CPU, *bad.split(), expect=2).stderr
+
+
 @pytest.mark.parametrize("kind", ["text", "blksgf"])
 def test_a_walk_starts_from_a_board_or_a_record(pinwheel, kind):
     invoke("export", pinwheel, "--format", kind, "-o", f"game.{kind}")

@@ -186,7 +186,7 @@ def _connect(address: str) -> Any:
         from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise InputError(
-            "--scheduler needs Dask. Install it with: pip install 'gpusearch[cluster]'"
+            "--scheduler needs Dask. Install it with: pip install 'dask[distributed]'"
         ) from None
     try:
         if (

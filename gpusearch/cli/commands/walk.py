@@ -39,21 +39,24 @@ def command(
 
     FILE is a run, a text board or a record. Each new game ends a walk of its own, whose length is
     the --budget. The games are marked as walked, and never count as found from an empty board.
+    With --family or --hole, every game keeps that symmetry or that hole.
     """
     from gpusearch.cli.searching import carried_out, protect, tell_games
     from gpusearch.search.order import Order, option_name
     from gpusearch.search.plan import Stop
     from gpusearch.search.walk import walk_from
 
-    for name, value in problem_options.given.items():
-        imposes_nothing = name == "family" and value.upper() == "C1"
-        if name not in problem_options.rules_options and not imposes_nothing:
-            raise InputError(f"A walk keeps only the rules, so leave out {option_name(name)}.")
+    for name in problem_options.given:
+        if name not in (*problem_options.rules_options, "family", "hole"):
+            raise InputError(
+                f"A walk can keep a --family and a --hole, but not {option_name(name)}."
+            )
     if order["settings"].strategy == "backtrack":
         raise InputError("A walk lifts pieces and refills the gap, so leave out --strategy.")
-    protect([file], order["output"])
+    protect([file, problem_options.given.get("hole")], order["output"])
     origin = pick_entry(file, game, **problem_options.rules_options).position
-    problem, extra = walk_from(origin, minimise_symmetry)
+    problem = problem_options.problem("C1", origin.rules)
+    extra = walk_from(origin, problem, minimise_symmetry)
     asked = Order(
         kind="walk",
         problem=lambda: problem,
