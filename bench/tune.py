@@ -68,7 +68,7 @@ def tune(profile, knobs, fixed, generations, seconds, spread):
         return np.exp(np.mean(np.log(rates)))
 
     middle = np.log([knobs[name] for name in names] + offsets)
-    floor = np.log([min(LEAST.get(name, 0), knobs[name]) for name in names] + offsets)
+    floor = np.log([LEAST.get(name, 0) for name in names] + offsets)
     return decoded(evolve(fitness, middle, widths, floor, generations))
 
 

@@ -59,6 +59,8 @@ def sample_text(weights: Weights, excess: float | None) -> str:
     worth = f"By their weights, they are worth {weights.effective:,.0f} uniform draws."
     if excess is None:
         return f"{worth} Without the weights they are not fair."
+    if weights.games < LEAST_EFFECTIVE:  # too few to have met a heavy one
+        return worth
     return f"{worth} Ignoring the weights shifts a share by about {excess:.1%} at most."
 
 
