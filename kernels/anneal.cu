@@ -9,6 +9,15 @@
 // The items of a step's dice. Those of `draw` count up from 0.
 constexpr int COLOUR = -1, SLOT = -2, VERDICT = -3;
 
+// What a warp is working on. It stays in shared memory, which spares registers.
+struct Task {
+  Bench bench;
+  Stage stage;
+  const Stage *after;
+  Chain *chain;
+  u64 stream;
+};
+
 DEVICE void add(const Tables &tables, const Guide &guide, Bench &bench, int piece, int move) {
   put(tables, bench.position, piece, move);
   link(tables, guide, bench, piece / LANES, piece % LANES);
@@ -66,8 +75,9 @@ DEVICE int stir(const Tables &tables, const Guide &guide, const Stage &stage, Be
 }
 
 // Adds a try's weight to the chain's. True if the chain now holds its outcome.
-DEVICE bool try_growing(const Tables &tables, const Guide &guide, const Stage &stage, Bench &bench,
-                        Chain &chain, u64 dice, int strays) {
+DEVICE bool try_growing(const Tables &tables, const Guide &guide, Task &task, u64 dice, int strays) {
+  Bench &bench = task.bench;
+  const Stage &stage = task.stage;
   u64 weight = stage.last && strays ? 0 : weight_of(guide, 0);
   Drawn drawn = {0, 0, 0};
   if (stage.colour != NO_COLOUR) {
@@ -78,6 +88,7 @@ DEVICE bool try_growing(const Tables &tables, const Guide &guide, const Stage &s
     bool sound = is_sound(guide, bench, stage.colour);
     weight = sound ? drawn.total / removable(guide, bench, stage.colour) : 0;
   }
+  Chain &chain = *task.chain;
   once([&] { chain.weight += weight; });
   bool kept = weight && below(dice, VERDICT, chain.weight) < weight;
   if (kept && lane() < MAX_SIDE)
@@ -87,35 +98,37 @@ DEVICE bool try_growing(const Tables &tables, const Guide &guide, const Stage &s
   return kept;
 }
 
-DEVICE void serve(const Tables &tables, const Guide &guide, const Stage &stage, const Stage &after,
-                  Bench &bench, Chain &chain) {
-  u64 stream = stream_of(stream_of(tables.seed, chain.number), u64(chain.stage) << 32 | chain.index);
-  once([&] { chain.weight = chain.fine = 0, chain.luck = roll(stream, -1); });
-  lay_out(tables, guide, stage, after, bench, chain);
+DEVICE void serve(const Tables &tables, const Guide &guide, Task &task) {
+  auto &[bench, stage, after, chain, stream] = task;
+  lay_out(tables, guide, stage, *after, bench, *chain);
   for (int colour = 0; colour < tables.colours; colour++)
     if (!is_sound(guide, bench, colour)) return;
   int strays = find_strays(tables, bench.position), strays_before = strays;
   for (int step = 0; step < stage.tries * (MOVES_PER_TRY + 1); step++)
     if (step % (MOVES_PER_TRY + 1) < MOVES_PER_TRY)
       strays = stir(tables, guide, stage, bench, stream + step, strays);
-    else if (try_growing(tables, guide, stage, bench, chain, stream + step, strays))
+    else if (try_growing(tables, guide, task, stream + step, strays))
       strays_before = strays;
-  int fine = lay_out(tables, guide, stage, after, bench, chain);
-  fine += after.stray_fine * find_strays(tables, bench.position) - stage.stray_fine * strays_before;
-  once([&] { chain.fine = fine; });
+  int fine = lay_out(tables, guide, stage, *after, bench, *chain);
+  fine += after->stray_fine * find_strays(tables, bench.position) - stage.stray_fine * strays_before;
+  once([&] { task.chain->fine = fine; });
 }
 
-// A warp works in shared memory, whose short addresses spare registers. The buffer of benches
-// serves the CPU.
+// The buffer of benches serves the CPU.
 KERNEL anneal(const Tables *tables, const Guide *guide, const Stage *stages, Control *control,
               Bench *, Chain *chains, u32 slots) {
-  __shared__ struct { Bench bench; Chain chain; Stage stage, after; } desks[WARPS_PER_BLOCK];
-  auto &[bench, chain, stage, after] = desks[warp_in_block()];
+  __shared__ Task tasks[WARPS_PER_BLOCK];
+  Task &task = tasks[warp_in_block()];
   if (slot_number() >= slots) return;
   for (u32 index; (index = take_ticket(control->claimed)) < control->queued;) {
-    copy_words(chain, chains[index]);
-    copy_words(stage, stages[chain.stage]), copy_words(after, stages[chain.stage + 1]);
-    serve(*tables, *guide, stage, after, bench, chain);
-    copy_words(chains[index], chain);
+    Chain &chain = chains[index];
+    copy_words(task.stage, stages[chain.stage]);
+    once([&] {
+      u64 place = u64(chain.stage) << 32 | chain.index;
+      task.stream = stream_of(stream_of(tables->seed, chain.number), place);
+      task.after = stages + chain.stage + 1, task.chain = &chain;
+      chain.weight = chain.fine = 0, chain.luck = roll(task.stream, -1);
+    });
+    serve(*tables, *guide, task);
   }
 }

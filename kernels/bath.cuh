@@ -3,6 +3,8 @@
 #pragma once
 #include "links.cuh"
 
+constexpr int CELLS_AT_ONCE = TRIANGLES ? 3 : CELLS;  // more wide rows would spill
+
 struct Aim { int needs; bool must_open; };
 struct Weighed { u64 weight; int move; };
 struct Drawn { u64 total; int piece, move; };
@@ -61,7 +63,7 @@ DEVICE Aim aim(const Tables &tables, const Guide &guide, Bench &bench, int colou
 // The places where a shape covers any square of a board.
 DEVICE Row covering(const Shape &shape, const Row *rows) {
   Row places = 0;
-#pragma unroll
+#pragma unroll CELLS_AT_ONCE
   for (int cell = 0; cell < CELLS; cell++)
     places |= rows[(lane() + shape.down[cell]) % LANES] >> shape.across[cell];
   return places;
@@ -71,7 +73,7 @@ DEVICE Row places_of(const Tables &tables, const Bench &bench, int colour, int n
                      bool opens) {
   const Shape &shape = tables.shapes[number];
   Row places = tables.origins[number][lane()];
-#pragma unroll
+#pragma unroll CELLS_AT_ONCE
   for (int cell = 0; cell < CELLS; cell++)
     places &= bench.open[(lane() + shape.down[cell]) % LANES] >> shape.across[cell];
   if (anywhere(places)) {

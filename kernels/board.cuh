@@ -48,6 +48,9 @@ DEVICE Row first_square(Row squares) {
   return lane() == top ? squares & (0 - squares) : 0;
 }
 
+// The seed, and all of `within` that it reaches to the right in an unbroken row: a sum's carries.
+DEVICE Row run_right(Row seed, Row within) { return seed | (((within + seed) ^ within) & within); }
+
 // The squares of `within` that `seed` reaches.
 DEVICE Row flood(Row seed, Row within, bool by_corners) {
   for (;;) {
@@ -57,6 +60,8 @@ DEVICE Row flood(Row seed, Row within, bool by_corners) {
       before = seed;
       Neighbours near = neighbours(seed);
       seed = (by_corners ? near.around : seed | near.beside) & within;
+      // Running to the ends of rows takes no shuffle, and saves rounds.
+      seed = mirrored(run_right(mirrored(run_right(seed, within)), mirrored(within)));
     }
     if (!anywhere(seed ^ before)) return seed;
   }

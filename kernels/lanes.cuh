@@ -37,6 +37,8 @@ DEVICE int popcount(u32 word) { return __popc(word); }
 DEVICE int popcount(u64 word) { return __popcll(word); }
 DEVICE int lowest_bit(u32 word) { return __ffs(word) - 1; }
 DEVICE int lowest_bit(u64 word) { return __ffsll(word) - 1; }
+DEVICE u32 mirrored(u32 word) { return __brev(word); }
+DEVICE u64 mirrored(u64 word) { return __brevll(word); }
 DEVICE int larger(int left, int right) { return left > right ? left : right; }
 DEVICE int lesser(int left, int right) { return left < right ? left : right; }
 

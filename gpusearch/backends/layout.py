@@ -189,7 +189,7 @@ def layout(lattice: str) -> Layout:
         singles="u4",  # of which one must be able to come last
     )
     stage = _record(
-        piece_fines=("i4", LANES),
+        piece_fines=("i2", LANES),
         **dict.fromkeys(("gap_fine", "link_rebate", "stray_fine", "colour", "tries", "last"), "i4"),
     )
     bench = _record(

@@ -27,8 +27,8 @@ def test_no_spills_no_local_memory_and_half_occupancy(name, lattice):
 
 
 def test_local_memory_would_be_noticed(toy):
-    toy("int a[99]; for (int n = 0; n < 99; n++) a[n] = atomicAdd(data, 1); mine = a[mine % 99];")
-    assert compiled(kernel_source("toy", "square"), 86).local_bytes >= 4 * 99
+    toy("int a[999] = {}; a[data[0] % 999] = lane; mine = a[mine % 999];")
+    assert compiled(kernel_source("toy", "square"), 86).local_bytes >= 4 * 999
 
 
 @pytest.mark.parametrize("case", ["C4 backtrack", "C4 refill", "walk"])
