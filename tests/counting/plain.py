@@ -32,14 +32,18 @@ def plays(problem, colour, lead):
     closed = problem.blocked | others
     given_squares = Position(problem.rules, tuple(given)).covered()
     hand, found = problem.hands[colour], {frozenset(): Position(problem.rules)}
+    piece_on = cache(problem.rules.piece_on)
     for turn in range(len(hand)):
         wanted = {*lead[turn : turn + 1], *([problem.openers[colour]] if turn == 0 else [])}
         wanted |= {"1"} if problem.monomino_last and turn == len(hand) - 1 else set()
         longer = {}
         for before in found.values():
-            played = [before.piece(move) for move in before.moves]
+            played = [piece_on(move.squares) for move in before.moves]
+            mirrored = {i.squares[s] for i in problem.images[1:] for s in before.covered()}
             for move in legal_moves(before, colour):
-                name = before.piece(move)
+                if not mirrored.isdisjoint(move.squares):  # under an image of an earlier piece
+                    continue
+                name = piece_on(move.squares)
                 allowed = wanted <= {name, None} and played.count(name) < hand.count(name)
                 free = move in given or given_squares.isdisjoint(move.squares)
                 missing = len(given - {move, *before.moves})
