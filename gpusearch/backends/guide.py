@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from gpusearch.backends import layout as k
 from gpusearch.backends.geometry import Geometry
+from gpusearch.jobs.defaults import is_cramped_toy
 from gpusearch.rules.board import Point
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.placements import Shape
@@ -43,6 +44,8 @@ class Leaning(NamedTuple):
 def leaning(problem: Problem) -> Leaning:
     """The fewer squares are spare, the more it pays to pack snugly from the start."""
     spare = problem.spare / len(problem.usable)
+    if is_cramped_toy(problem):
+        return _CRAMPED_TOY
     if problem.central_hole:
         return Leaning(rim=(0.15, 0.45, 0.5), stray=(0.0, 0.1, 0.5))
     rim = [np.interp(spare, (0, 0.11, 0.4), (tight, usual, 0)) for tight, usual in _RIM]
@@ -50,6 +53,19 @@ def leaning(problem: Problem) -> Leaning:
 
 
 _RIM = (0.15, 0.15), (0.45, 0.28), (0.6, 0.18)
+# A strong guide would all but hide most of a toy's games, and the count would look sure and be
+# low. Stirring achieves little there, so the steps go to a wide population.
+_CRAMPED_TOY = Leaning(
+    rim=(0.05, 0.15, 0.2),
+    size=(0.0, 0.0, 0.0),
+    link=(0.0, 0.0, 0.0),
+    stray=(0.0, 0.1, 0.3),
+    outline=0.0,
+    orientations=0.0,
+    lateness=1.0,
+    cooling=1,
+    depth=0.25,
+)
 
 
 class Course(NamedTuple):

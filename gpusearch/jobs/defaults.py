@@ -14,7 +14,8 @@ from gpusearch.rules.ruleset import corners, ruleset
 
 TUNED = Path(__file__).with_name("tuned.json")
 _TIGHT = 0.04  # the share of spare squares below which every gap counts
-_TOY_SQUARES = 50  # so few to cover that even a tight board is easy
+_TOY_SQUARES = 50  # so few to cover that a count needs no long restarts
+_TOY_BOARD = 64  # squares
 # An opener is hemmed in by its corner, and a cautious walk stops at the first dip in likeness. To
 # change one, a walk must be long, and ready to take back some of its gains.
 _AWAY_FROM_SYMMETRY = {
@@ -82,11 +83,19 @@ def weighing_budget(problem: Problem) -> int:
     sizes = problem.rules.sizes
     squares = sum(sizes[name] for c in problem.free_colours for name in problem.to_place(c))
     budget = max(12 * squares**2, 1000)
+    if is_cramped_toy(problem):  # with each further colour, fewer boards live to the last piece
+        return int(budget * 3 ** (len(problem.free_colours) - 1))
     if squares <= _TOY_SQUARES:
         return budget
     if problem.central_hole or _is_tight(problem):
         return 16 * budget
     return 4 * budget if problem.rules.colours == 2 else budget
+
+
+def is_cramped_toy(problem: Problem) -> bool:
+    """Such a board has few games, and too little room to stir one into another."""
+    small = len(problem.rules.board.squares) <= _TOY_BOARD
+    return small and (problem.central_hole or _is_tight(problem))
 
 
 def _is_tight(problem: Problem) -> bool:

@@ -1,6 +1,8 @@
 """Counts, estimates and samples, for programs and for people."""
 
 import math
+import shlex
+from pathlib import Path
 from typing import Any
 
 from gpusearch.jobs.job import Job
@@ -33,18 +35,22 @@ def estimate_figures(weights: Weights) -> dict[str, Any]:
     }
 
 
-def estimate_text(job: Job, weights: Weights) -> str:
+def estimate_text(job: Job, weights: Weights, file: Path) -> str:
     assert job.settings.budget
     found, things = weights.estimate, f"{solution_noun(job.problem)}s, family {job.problem.family}"
     worth = (
         f"{counted(weights.restarts, 'restart')}, worth {weights.effective:,.0f} of equal weight"
     )
+    uneven = weights.effective < _UNEVEN * weights.restarts
+    afresh = f"start again with --budget {10 * job.settings.budget:,}"
     if found and found.high is not None:
         interval = f"95% interval: {_number(found.low)} to {_number(found.high)}"
-        return f"About {_number(found.middle)} {things} ({interval}).\nFrom {worth}."
-    remedy = "Add --resume with more --time"
-    if weights.effective < _UNEVEN * weights.restarts:
-        remedy += f", or start again with --budget {10 * job.settings.budget:,}"
+        doubt = f" Weights so uneven can hide a larger count. To check, {afresh}." * uneven
+        return f"About {_number(found.middle)} {things} ({interval}).\nFrom {worth}.{doubt}"
+    remedy = f"Go on with `gpusearch count --resume --time 10m -o {shlex.quote(str(file))}`"
+    remedy += f", or {afresh}" * uneven
+    if not weights.restarts:
+        return f"No estimate yet: the first restart is still under way. {remedy}."
     if not found:
         return f"No estimate: no restart has reached a game, which proves nothing. {remedy}."
     return (

@@ -3,6 +3,7 @@
 import json
 import math
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.search.check import check_batch
 from gpusearch.search.counting.weights import LEAST_EFFECTIVE, Weights
+from gpusearch.views.counts import estimate_text
 from tests.counting.plain import CONSTRAINED, games, problem
 from tests.support import DATA, answer, invoke
 
@@ -41,7 +43,8 @@ def estimate(logs):
 
 @pytest.mark.parametrize("name", CONSTRAINED)
 def test_the_mean_weight_is_the_count_under_any_constraint(name):
-    weights = np.exp(log_weights(CONSTRAINED[name], 400, budget=600))
+    budget = 3000 if CONSTRAINED[name].central_hole else 600  # few full boards have one hole
+    weights = np.exp(log_weights(CONSTRAINED[name], 400, budget))
     error = weights.std() / math.sqrt(len(weights))
     exact = len(games(CONSTRAINED[name]))
     assert error < 0.15 * exact
@@ -57,6 +60,28 @@ def test_intervals_cover_the_exact_counts_as_often_as_they_claim():
                 covered.append(low <= math.log10(exact) <= high)
     assert len(covered) > 150
     assert 0.90 <= np.mean(covered) <= 0.995
+
+
+@pytest.mark.parametrize(("family", "exact"), KNOWN["6x6"].items())
+def test_the_default_budget_counts_a_board_with_no_square_to_spare(family, exact):
+    middle, _, high = estimate(log_weights(problem(family, board="6x6"), 100, budget=None))
+    assert high is not None
+    assert exact / 1.5 < 10**middle < exact * 1.5
+
+
+def test_the_text_doubts_uneven_weights_and_names_the_way_on():
+    job = Job.new("count", problem(board="8x8"), Settings(budget=1000), 1)
+
+    def text(restarts, games):
+        weights = Weights(restarts)
+        weights.add(np.zeros(games))
+        return estimate_text(job, weights, Path("my count.h5"))
+
+    assert "interval" in text(100, 100) and "--budget" not in text(100, 100)
+    assert "interval" in text(2000, 100) and "--budget 10,000" in text(2000, 100)
+    assert "still under way" in text(0, 0) and "proves nothing" in text(5, 0)
+    for restarts, found in (0, 0), (5, 0), (5, 5):
+        assert "count --resume --time 10m -o 'my count.h5'" in text(restarts, found)
 
 
 def test_one_heavy_weight_takes_away_the_upper_end():

@@ -75,7 +75,8 @@ def command(
             found = {"count": 0} if impossible else estimate_figures(weights)
             print_json({**figures(session, summary), **found})
         else:
-            click.echo(exact_text(job.problem, 0) if impossible else estimate_text(job, weights))
+            estimate = estimate_text(job, weights, summary.file)
+            click.echo(exact_text(job.problem, 0) if impossible else estimate)
             tell_file(summary)
         tell_stalls(session, summary)
 
