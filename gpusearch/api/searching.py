@@ -89,7 +89,8 @@ def find_games(problem: Problem | None = None, **options: Any) -> Iterator[Game]
 
     def games() -> Iterator[Game]:
         with closing(order.hardware.crew(job, watcher.say)) as crew:
-            search = Search(job, plan, crew, watcher, stop.seconds, prover=Prover(job.problem))
+            prover = Prover(job.problem, job.spared)
+            search = Search(job, plan, crew, watcher, stop.seconds, prover=prover)
             with closing(search.batches()) as batches:
                 blocks = (GameBlock(job, batch.game_numbers, batch.games) for batch in batches)
                 for block in _in_order(blocks, plan, stop.games) if stop.games else blocks:

@@ -16,7 +16,6 @@ from gpusearch.jobs.leads import ATTEMPTS_PER_DOUBLING, leads
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.problem import Problem, family_images, rings
-from gpusearch.rules.ruleset import corners
 
 _TRACE_BYTES = 2**26
 
@@ -53,9 +52,8 @@ def job_tables(job: Job, traced: range) -> NDArray[np.void]:
         array = problem_tables(problem)
     tables = array[0]
     fill_weights(tables, job)
-    if job.settings.spare_corners == "empty":
-        unused = set(corners(problem.rules.board)).difference(*problem.rules.starts)
-        tables["territory"] &= ~Geometry(problem.rules).rows(unused)
+    if job.spared:
+        tables["territory"] &= ~Geometry(problem.rules).rows(job.spared)
     tables["seed"], tables["budget"] = job.seed, job.settings.budget
     tables["leads"] = len(leads(job))
     tables["attempts_per_doubling"] = ATTEMPTS_PER_DOUBLING if job.kind == "sweep" else 2**63

@@ -160,4 +160,6 @@ def _advice(session: Session) -> str:
     ideas = [longer, f"a larger --budget than {settings.budget:,}"]
     if settings.strategy == "backtrack" and not session.job.problem.rules.is_3d:
         ideas.append("--strategy refill")
+    if session.job.spared:
+        ideas.append("--spare-corners free")
     return f"No game was found. Try {', '.join(ideas)}, or fewer constraints."

@@ -8,7 +8,9 @@ from typing import Any
 
 from gpusearch.jobs.defaults import settled, weighing_budget
 from gpusearch.jobs.settings import Settings
+from gpusearch.rules.board import Square
 from gpusearch.rules.problem import Problem
+from gpusearch.rules.ruleset import corners
 
 # Raise this whenever a change to the search changes what a seed finds.
 REVISION = 1
@@ -46,6 +48,13 @@ class Job:
             return cls(kind, problem, Settings(budget=budget), seed, extra)
         minimising = extra.get("minimise_symmetry", False)
         return cls(kind, problem, settled(settings, problem, kind, minimising), seed, extra)
+
+    @property
+    def spared(self) -> frozenset[Square]:
+        """The corners that the settings keep empty, though the problem does not."""
+        rules = self.problem.rules
+        unused = corners(rules.board) if self.settings.spare_corners == "empty" else ()
+        return frozenset(unused).difference(*rules.starts)
 
     @cached_property
     def key(self) -> str:

@@ -28,6 +28,10 @@ from gpusearch.store.writer import RunWriter
 
 _TICK_SECONDS = 0.05
 _PROGRESS_SECONDS = 0.1
+_NEEDS_CORNERS = (
+    "Every game covers a corner where no colour starts, and this search keeps those empty. Start "
+    "a new run with --spare-corners free."
+)
 
 
 @dataclass
@@ -89,7 +93,9 @@ class Search:
             self.prover.cancel()
         elif self.prover and self.elapsed > PATIENCE_SECONDS:
             self.prover.begin(self.watcher.say)
-        self.complete = self.plan.finished or self.impossible or self._out_of_time()
+        if futile := self.prover is not None and self.prover.needs_spared:
+            self.watcher.say(_NEEDS_CORNERS)
+        self.complete = self.plan.finished or self.impossible or futile or self._out_of_time()
         if self.complete or self.watcher.cancelled():
             return False
         self._staff()
@@ -197,7 +203,7 @@ def solve(
 ) -> Solution:
     """The first game that turns up, in memory. Which one that is may vary from call to call."""
     job = Job.new("search", problem, Settings(), draw_seed() if seed is None else seed)
-    prover, status, game = Prover(problem), Status(), None
+    prover, status, game = Prover(problem, job.spared), Status(), None
     watcher = Watcher(progress, lambda: bool(status.games or prover.example) or cancelled())
     with closing((hardware or Hardware()).crew(job, watcher.say)) as crew:
         search = Search(job, Prefix(games=1), crew, watcher, seconds, status=status, prover=prover)

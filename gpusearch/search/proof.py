@@ -5,8 +5,10 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Generic, TypeVar
 
+from gpusearch.rules.board import Square
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
 
@@ -14,6 +16,7 @@ Result = TypeVar("Result")
 PATIENCE_SECONDS = 0.5  # most problems have a game by then, and need no second search
 # With nothing given, only toy boards can be exhausted, and those take no longer than this.
 _EMPTY_BOARD_SECONDS = 5.0
+_TOY_SQUARES = 50
 
 
 class Aside(Generic[Result]):
@@ -33,10 +36,15 @@ class Aside(Generic[Result]):
 
 
 class Prover:
-    """Searches a problem exhaustively on one thread, for as long as the restarts find no game."""
+    """Searches a problem exhaustively on one thread, for as long as the restarts find no game.
 
-    def __init__(self, problem: Problem) -> None:
+    `spared` are squares that the restarts leave empty, though the problem does not ask for it.
+    """
+
+    def __init__(self, problem: Problem, spared: frozenset[Square] = frozenset()) -> None:
         self.impossible = False
+        self.needs_spared = False  # there are games, but the restarts can find none of them
+        self._spared = spared - Position(problem.rules, problem.presets).covered()
         self.example: Position | None = None
         self._problem = problem
         self._aside: Aside[None] | None = None
@@ -70,11 +78,18 @@ class Prover:
         from gpusearch.search.counting.exact import count_exact
 
         seconds = None if is_completion(self._problem) else _EMPTY_BOARD_SECONDS
-        result = count_exact(
-            self._problem, seconds, 1, stop_after=1, cancelled=cancelled, progress=self._running
-        )
-        self.example, self.impossible = result.example, result.finished and not result.count
+
+        def first_game(problem: Problem) -> tuple[Position | None, bool]:
+            result = count_exact(
+                problem, seconds, 1, stop_after=1, cancelled=cancelled, progress=self._running
+            )
+            return result.example, result.finished and not result.count
+
+        self.example, self.impossible = first_game(self._problem)
         self._running()
+        if self.example and self._spared & self.example.covered():
+            narrowed = replace(self._problem, blocked=self._problem.blocked | self._spared)
+            self.needs_spared = narrowed.spare < 0 or first_game(narrowed)[1]
 
     def _running(self, *progress: float) -> None:
         self._compiled_at = min(self._compiled_at, time.monotonic())
@@ -90,3 +105,8 @@ def _is_compiled() -> bool:
 def is_completion(problem: Problem) -> bool:
     """Whether the user brought a position or a puzzle, and so wants a yes or a no."""
     return bool(problem.presets) or problem.is_puzzle
+
+
+def is_toy(problem: Problem) -> bool:
+    """Whether an exhaustive search is likely to end within seconds."""
+    return problem.needed <= _TOY_SQUARES

@@ -22,7 +22,7 @@ from gpusearch.search.limits import (
 )
 from gpusearch.search.order import Order, fresh_name
 from gpusearch.search.plan import Plan, Prefix, Stop
-from gpusearch.search.proof import Prover, is_completion
+from gpusearch.search.proof import Prover, is_completion, is_toy
 from gpusearch.search.status import Status, Watcher
 from gpusearch.store.reader import open_run
 from gpusearch.store.stored import StoredJob
@@ -93,7 +93,7 @@ class Session:
                 range(self.first, self.first + traces),
                 stored.checkpoints,
                 replace(self.held),
-                Prover(job.problem) if self._wants_proof() else None,
+                Prover(job.problem, job.spared) if self._wants_proof() else None,
             )
             if held and all(s.job.key != job.key for s in held):
                 watcher.say(f"The search has changed since {path} was begun, so a new job starts.")
@@ -206,7 +206,9 @@ class Session:
         if self.job.kind in WEIGHED_KINDS:
             return True
         unbounded = self.stop.games is not None and self.stop.restarts is None
-        return self.job.kind == "search" and (is_completion(self.job.problem) or unbounded)
+        problem = self.job.problem
+        toy = is_toy(problem) and self.order.stop.restarts is None
+        return self.job.kind == "search" and (is_completion(problem) or unbounded or toy)
 
     def _note_crew(self) -> None:
         self.writer.session.update(

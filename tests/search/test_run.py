@@ -181,6 +181,20 @@ def test_a_puzzle_ends_with_a_completion_or_a_proof(tmp_path):
     assert run(*puzzle, "X,I5,W", "--restarts", "1e12")["verdict"] == "impossible"
 
 
+def test_a_toy_without_a_game_ends_with_a_proof():
+    toy = "--board", "3x2", "--colours", 2, "--max-size", 2
+    assert run(*toy)["verdict"] == "impossible"
+    assert run(*toy, "--budget", 10, "--restarts", 7)["restarts"] == 7
+
+
+def test_a_run_ends_and_says_so_if_every_game_needs_a_spare_corner():
+    cramped = "run", *CPU, "--board", "5x4", "--colours", 2, "--max-size", 3, "--games", 1
+    result = invoke(*cramped, expect=1)
+    assert "--spare-corners free" in result.stderr and "exhaustive search found" in result.stdout
+    assert "--spare-corners free" in invoke(*cramped, "--restarts", 1, expect=1).stderr
+    assert answer(*cramped, "--spare-corners", "free")["games"] == 1
+
+
 def started(*args, **options):
     command = [sys.executable, "-m", "gpusearch", "run", *CPU, *map(str, args), "-o", "run.h5"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
