@@ -57,6 +57,7 @@ _CONSTRAINTS: dict[str, dict[str, Any]] = {
     },
 }
 _OTHER_SPELLINGS = {"colours": ["--colors"]}
+_FILES = ("structure", "hole", "start")
 _NAMED_HOLES = ("disc", "central")
 
 
@@ -122,6 +123,9 @@ def problem_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def gathered(*args: Any, **values: Any) -> Any:
         typed = {name: values.pop(name) for name in options}
         given = {name: value for name, value in typed.items() if value not in (None, False)}
+        for name in _FILES:
+            if given.get(name) == "":  # as from a shell variable that is not set
+                raise InputError(f"{_flag(name)} is empty. Give it a value, or leave it out.")
         return command(*args, problem_options=ProblemOptions(given), **values)
 
     decorated: Callable[..., Any] = gathered

@@ -101,7 +101,10 @@ def tell_games(
     wanted = session.stop.games
     if wanted and summary.games < wanted and summary.complete:
         if summary.games:
-            say(f"That is fewer than the {wanted:,} asked for. Go on with --resume.")
+            say(
+                f"That is fewer than the {wanted:,} asked for. Go on with: --resume -o "
+                f"{shlex.quote(str(summary.file))} --games {wanted}"
+            )
         raise SystemExit(1)
 
 

@@ -74,6 +74,8 @@ class Target:
             raise InputError(f"There is no folder {path.parent}. Create it, or change -o.")
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not a regular file. Give -o a file name, such as run.h5.")
+        if str(path) == "-":  # which readers take for standard input
+            raise InputError("A run cannot go to standard output. Give -o a name such as run.h5.")
         if path.suffix == PART_SUFFIX:
             raise InputError(f"{PART_SUFFIX} is kept for parts. Give -o a name such as run.h5.")
 

@@ -86,6 +86,11 @@ def test_every_knob_is_an_option():
     assert (settings["piece_order"], settings["balance_openers"]) == ("shuffled", True)
 
 
+def test_the_advice_after_too_few_games_can_be_followed():
+    said = invoke("run", *CPU, "--games", 9, "--restarts", 4, "--seed", 1, expect=1).stderr
+    assert run(*said.partition("Go on with: ")[2].splitlines()[0].split())["games"] == 9
+
+
 def test_finding_nothing_gives_advice_and_the_best_position():
     hopeless = "run", *CPU, "--family", "C1", "--budget", 5, "--restarts", 20
     result = invoke(*hopeless, "-o", "none.h5")
@@ -112,6 +117,9 @@ def test_finding_nothing_gives_advice_and_the_best_position():
         ("--resume", "-o FILE"),
         ("--resume --overwrite -o kept.txt", "only one"),
         ("-o missing/run.h5", "missing"),
+        ("-o -", "standard output"),
+        ("--hole=", "--hole is empty"),
+        ("--start=", "--start is empty"),
         ("-o kept.txt", "exists"),
         ("-o kept.txt --resume", "kept.txt"),
         ("-o kept.txt --overwrite --family C5", "C5"),
