@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 
-from gpusearch.api.values import whole
+from gpusearch.api.values import text, whole
 from gpusearch.errors import InputError
 from gpusearch.formats.reading import read_hole, read_structure
 from gpusearch.rules.posing import pose
@@ -41,27 +41,25 @@ class Problem:
         pieces: Names | Mapping[str, Names] | None = None,
     ) -> None:
         table = {
-            "variant": variant,
-            "board": board if isinstance(board, str | None) else "x".join(map(str, board)),
+            "variant": text(variant),
+            "board": text(board, "x"),
             "structure": None if structure is None else read_structure(structure),
             "colours": whole("colours", colours),
             "max_size": whole("max_size", max_size),
-            "without": without,
+            "without": text(without),
         }
         hints = {name: value for name, value in table.items() if value is not None}
         position = None if start is None else _first_position(start, hints)
         rules = position.rules if position else ruleset(**hints)  # type: ignore[arg-type]
         named = hole is None or (isinstance(hole, str) and hole.lower() in ("disc", "central"))
-        if not isinstance(pieces, str | Mapping | None):
-            pieces = ",".join(pieces)
         self._problem = pose(
             rules,
-            family,
-            opener,
+            text(family),
+            text(opener),
             hole if named else read_hole(hole, rules),  # type: ignore[arg-type]
             bool(monomino_last),
             position,
-            pieces,  # type: ignore[arg-type]
+            pieces if isinstance(pieces, Mapping) else text(pieces),  # type: ignore[arg-type]
         )
 
     @property

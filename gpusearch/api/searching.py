@@ -14,7 +14,8 @@ import numpy as np
 from gpusearch.api.game import Game
 from gpusearch.api.problem import Problem
 from gpusearch.api.run_file import Run
-from gpusearch.api.values import seconds, whole
+from gpusearch.api.values import gpu_numbers, seconds, text, whole
+from gpusearch.backends.choice import MAX_THREADS
 from gpusearch.jobs.job import MAX_SEED
 from gpusearch.jobs.settings import Settings
 from gpusearch.search.crew import Hardware
@@ -141,5 +142,10 @@ def _order(
         seed=whole("seed", seed, 0, MAX_SEED),
         stop=Stop(whole("restarts", restarts), whole("games", games), seconds(time)),
         first_restart=whole("first_restart", first_restart, 0),
-        hardware=Hardware(backend, whole("threads", threads), devices, scheduler),
+        hardware=Hardware(
+            backend,
+            whole("threads", threads, 1, MAX_THREADS),
+            gpu_numbers(devices),
+            text(scheduler),
+        ),
     )

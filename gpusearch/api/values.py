@@ -1,6 +1,7 @@
-"""Numbers as Python's users write them: 1e6 is a count too."""
+"""Values as Python's users write them: 1e6 is a count too, and 1 a piece."""
 
 import math
+from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
@@ -19,6 +20,22 @@ def whole(name: str, value: Any, least: int = 1, most: int = 10**18) -> int | No
 def seconds(value: Any) -> float | None:
     if value is None:
         return None
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise InputError(f"time is a number of seconds above 0, not {value!r}.")
     return float(value)
+
+
+def text(value: Any, between: str = ",") -> str | None:
+    """What the command line would be given, for a name, a number or several of them."""
+    if value is None or isinstance(value, str):
+        return value
+    return between.join(map(str, value)) if isinstance(value, Iterable) else str(value)
+
+
+def gpu_numbers(value: Any) -> tuple[int, ...] | None:
+    if value is None:
+        return None
+    words = str(text(value)).replace(",", " ").split()
+    if not words or not all(word.isdecimal() and len(word) < 5 for word in words):
+        raise InputError(f"devices is a list of GPU numbers such as [0, 2], not {value!r}.")
+    return tuple(dict.fromkeys(map(int, words)))

@@ -88,7 +88,7 @@ def _checked(knob: Field[Any], value: Any) -> Any:
         return str(value).lower()
     if isinstance(among, range):
         whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-        if not whole or int(value) not in among:
+        if isinstance(value, bool) or not whole or int(value) not in among:
             raise InputError(
                 f"{option} is a whole number from {among[0]} to {among[-1]:,}, not {value!r}."
             )

@@ -124,6 +124,26 @@ def test_bad_values_are_refused_at_the_call(bad):
         find_games(**bad)
 
 
+@pytest.mark.parametrize(
+    "bad", [{"devices": []}, {"devices": [-1]}, {"threads": 5000}, {"time": True}, {"budget": True}]
+)
+def test_values_of_the_wrong_sort_are_refused_at_the_call(bad):
+    with pytest.raises(InputError, match=next(iter(bad))):
+        find_games(**bad)
+
+
+def test_a_lone_number_names_a_gpu_or_a_piece():
+    with pytest.raises(InputError, match="--devices chooses GPUs"):
+        run(restarts=1, devices=0, backend="cpu")
+    assert Problem(opener=1, without=2) == Problem(opener="1", without="2")
+
+
+@pytest.mark.parametrize("bad", [{"board": 20}, {"family": 4}, {"variant": 3}, {"pieces": 5}])
+def test_a_number_for_a_name_is_bad_input(bad):
+    with pytest.raises(InputError, match=str(*bad.values())):
+        Problem(**bad)
+
+
 def test_a_misplaced_keyword_is_a_type_error():
     with pytest.raises(TypeError, match="Problem"):
         run(family="C1")
