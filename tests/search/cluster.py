@@ -51,6 +51,9 @@ class LoopbackCluster:
         process.wait()
         self._await(self._all_present)
 
+    def stop_scheduler(self):
+        self._scheduler.terminate()
+
     def _all_present(self):
         return len(self._client.nthreads()) == len(self._workers)
 

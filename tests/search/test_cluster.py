@@ -95,6 +95,19 @@ def test_a_worker_of_another_revision_is_refused(cluster):
     assert json.loads(result.stdout)["signature"] == answer(*options[:-2])["signature"]
 
 
+def test_a_scheduler_that_goes_away_is_named(cluster, tmp_path):
+    with LoopbackCluster(tmp_path) as doomed:
+        doomed.staff(1)
+        options = [*CPU, "--restarts", "1e12", "--scheduler", doomed.address, "-o", "run.h5"]
+        command = [sys.executable, "-m", "gpusearch", "run", *options]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            assert any("restarts" in line for line in process.stderr)
+            doomed.stop_scheduler()
+            errors = process.stderr.read()
+    assert process.returncode == 1 and f"{doomed.address} was lost" in errors
+    assert answer("inspect", "run.h5")["restarts"] > 0
+
+
 def test_an_unreachable_scheduler_is_a_clear_error(cluster, tmp_path, monkeypatch):
     monkeypatch.setattr("gpusearch.backends.cluster.client.CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:  # bound, so that it stays ours, but not listening

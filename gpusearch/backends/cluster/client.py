@@ -103,6 +103,8 @@ class Cluster:
                 cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
                 if isinstance(error, ImportError) or "deserialization" in cause:
                     cause = "The scheduler and each worker need this gpusearch installed"
+                elif "scheduler-connection-lost" in cause:
+                    cause = f"The connection to {self.label} was lost"
                 raise GpusearchError(f"{cause.rstrip('.')}.") from error
         raise GpusearchError("It has left the cluster.")
 
