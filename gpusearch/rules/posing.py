@@ -198,6 +198,8 @@ def _check(problem: Problem) -> None:
         if problem.hands[colour]:
             _check_opening(problem, colour)
             _check_room(problem, colour)
+    if not problem.is_puzzle:
+        _check_walls(problem)
     if problem.central_hole:
         _check_central_hole(problem)
 
@@ -246,6 +248,22 @@ def _check_room(problem: Problem, colour: int) -> None:
             raise InputError(
                 f"There is no completion: {COLOUR_NAMES[colour]}'s {name} fits nowhere on the "
                 "board."
+            )
+
+
+def _check_walls(problem: Problem) -> None:
+    """A colour hangs together, so it stays in the part of the board where it starts."""
+    rules, size = problem.rules, problem.needed // problem.rules.colours
+    for region in map(set, rules.board.regions(problem.usable, corners=True)):
+        inside = [
+            COLOUR_NAMES[colour]
+            for colour, starts in enumerate(rules.starts)
+            if problem.usable.intersection(starts) <= region
+        ]
+        if size * len(inside) > len(region):
+            raise InputError(
+                f"Too few squares: the pieces of {' and '.join(inside)} cover "
+                f"{size * len(inside)}, and the hole walls them in on {len(region)}."
             )
 
 

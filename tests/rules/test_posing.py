@@ -27,6 +27,9 @@ def problem(**options):
         ({"board": "18x19"}, "Too few squares: the pieces cover 356, .* 342"),
         ({"hole": range(100, 145)}, "Too few squares"),
         ({"board": "19x19", "family": "D2"}, "Too few squares"),  # both axes must stay empty
+        ({"hole": [2, 22, 40, 41, 42]}, "pieces of blue cover 89, .* walls them in on 4"),
+        ({"hole": range(160, 180)}, "pieces of blue and yellow cover 178, .* on 160"),
+        ({"hole": "disc", "colours": 1}, "walls them in"),
         ({"board": "18x20", "family": "C4"}, "turn of 90 degrees, which the 18x20 board"),
         ({"family": "C3"}, "turn of 120 degrees"),
         ({"colours": 3, "family": "C2"}, "start squares of 3 colours"),
@@ -95,6 +98,11 @@ def test_the_disc_is_the_44_squares_nearest_the_centre():
     distance = {s: (s // 20 - 9.5) ** 2 + (s % 20 - 9.5) ** 2 for s in range(400)}
     assert problem(hole="disc").blocked == set(sorted(distance, key=distance.get)[:44])
     assert problem(hole="disc", board="19x19").blocked == {161, 179, 180, 181, 199}
+
+
+def test_a_wall_that_a_colour_can_cross_or_live_behind_is_allowed():
+    assert problem(hole=[2, 21, 40], max_size=2).blocked == {2, 21, 40}
+    assert problem(hole=range(180, 200)).blocked == set(range(180, 200))
 
 
 def test_a_start_position_is_closed_under_the_family():
