@@ -36,6 +36,7 @@ RANGES = {knob.name: knob.metadata["among"] for knob in fields(Settings)}
 STEPS_A_LAUNCH = 4096
 # A short trial cannot see that a search with little noise will repeat itself in a long run.
 LEAST = {"order_noise": 60, "placement_noise": 60}
+LEAST_BACKTRACKING = {"order_noise": 500, "placement_noise": 280}  # it has nothing else random
 
 
 def games_a_second(profile, problem, knobs, seconds, seed):
@@ -68,7 +69,8 @@ def tune(profile, knobs, fixed, generations, seconds, spread):
         return np.exp(np.mean(np.log(rates)))
 
     middle = np.log([knobs[name] for name in names] + offsets)
-    floor = np.log([LEAST.get(name, 0) for name in names] + offsets)
+    least = LEAST_BACKTRACKING if profile == "backtrack" else LEAST
+    floor = np.log([least.get(name, 0) for name in names] + offsets)
     return decoded(evolve(fitness, middle, widths, floor, generations))
 
 

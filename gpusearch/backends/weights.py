@@ -32,7 +32,7 @@ def fill_weights(tables: Any, job: Job) -> None:
     tables["taste"] = taste
     tables["first_taste"] = (*taste[:4], knobs.inward_pull, knobs.placement_noise)
     # A lead stays where it falls, so each of its placements must have a fair chance.
-    tables["lead_taste"] = (*taste[:4], knobs.inward_pull, 8 * _SQUARE)
+    tables["lead_taste"] = (*taste[:4], min(knobs.inward_pull, _SQUARE // 4), 8 * _SQUARE)
     if knobs.placement_order == "random":
         tables["taste"] = tables["first_taste"] = tables["lead_taste"] = (0, 0, 0, 0, 0, _SHUFFLE)
     for name in ("tries", "first_moves", "impatience", "repeat_penalty", "frustration", "slack"):

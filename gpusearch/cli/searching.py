@@ -140,10 +140,11 @@ def _print_games(
         Console().print(board_text(example))
         if not summary.games:
             click.echo(
-                f"The exhaustive search found this {noun}. The file has it as its best position."
+                f"The exhaustive search found this {solution_noun(problem)}. The file has it as "
+                "its best position."
             )
     elif impossible:
-        click.echo(f"There is no {noun}: an exhaustive search proves it.")
+        click.echo(f"There is no {solution_noun(problem)}: an exhaustive search proves it.")
     elif best and not summary.games:
         Console().print(board_text(best.position(problem)))
         click.echo(

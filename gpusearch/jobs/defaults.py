@@ -14,6 +14,7 @@ from gpusearch.rules.ruleset import corners, ruleset
 
 TUNED = Path(__file__).with_name("tuned.json")
 _TIGHT = 0.04  # the share of spare squares below which every gap counts
+_LOOSE = 0.25  # and above which a game comes so easily that variety matters more than speed
 _TOY_SQUARES = 50  # so few to cover that a count needs no long restarts
 _TOY_BOARD = 64  # squares
 # An opener is hemmed in by its corner, and a cautious walk stops at the first dip in likeness. To
@@ -69,8 +70,12 @@ def profile(problem: Problem, strategy: str, kind: str = "search") -> str:
         return "walk"
     if strategy == "backtrack":
         return "backtrack"
+    if len(problem.rules.board.squares) <= _TOY_BOARD:
+        return "easy"
     if problem.central_hole:
         return "central"
+    if problem.spare >= _LOOSE * len(problem.usable):
+        return "easy"
     if problem.rules.board.lattice == "triangle":
         return "triangles"
     if _is_tight(problem):

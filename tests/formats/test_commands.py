@@ -319,8 +319,8 @@ def posed(*args, family=None):
 def test_problem_options():
     assert posed().return_value == pose(ruleset(), "C4")
     assert posed(family="C1").return_value.family == "C1"
-    options = "--board 18X20 --colors 2 --max-size 4 --without o --opener l4 --hole DISC"
-    rules = ruleset(None, "18x20", 2, 4, "O")
+    options = "--board 7X8 --colors 2 --max-size 4 --without o --opener l4 --hole DISC"
+    rules = ruleset(None, "7x8", 2, 4, "O")
     assert posed(*options.split(), "--monomino-last", "--family", "c1").return_value == pose(
         rules, "C1", "L4", "disc", True
     )

@@ -32,6 +32,18 @@ def test_a_thousand_different_games(file, family):
     assert set(map(referee.family, found)) == {family}
 
 
+@pytest.mark.parametrize("family", ["C4", "D2"])
+def test_the_default_search_seldom_repeats_itself(file, family):
+    invoke("run", "--family", family, "--games", 10_000, "--seed", 2, "-o", file)
+    assert answer("inspect", file)["distinct"] >= 9_998
+
+
+def test_an_easy_problem_gives_all_its_games(file):
+    invoke("run", "--max-size", 2, "--family", "C1", "--games", 10_000, "--seed", 1, "-o", file)
+    every = answer("count", "--exact", "--max-size", 2)["count"]
+    assert answer("inspect", file)["distinct"] == every
+
+
 @pytest.mark.parametrize(
     ("board", "family"), [("19x19", "C4"), ("19x19", "C2"), ("18x20", "D2"), ("18x20", "C2")]
 )

@@ -8,8 +8,8 @@ from gpusearch.jobs.job import REVISION
 from tests.support import answer, gpusearch
 
 SIGNATURES = {
-    "run --restarts 2000": "b1d8bf009d899a217648c73382ade1b3",
-    "run --family D2 --restarts 500": "3f0a7ea90de2192a2ee4b00428e69565",
+    "run --restarts 2000": "9f00032d3f0fb3844a91238bb0a81bb9",
+    "run --family D2 --restarts 500": "52e113321e798736d15f62b7c83ad368",
     "run --family C4 --strategy refill --restarts 200": "2d41a296c71b4313244d2865871e2d12",
     "run --family C1 --restarts 50": "1427b84d6671bfa63312f61f3da7e744",
     "run --board 19x19 --family C2 --budget 20000 --restarts 8": "98cfd2d561bfb37ad414c1a70e042fef",
@@ -18,7 +18,7 @@ SIGNATURES = {
     "run --board 10x19 --colours 2 --restarts 8": "8afd68a5c11511db2a23beb1437a623a",
     "run --variant trigon --restarts 20": "fbccc5b5e91fed6f5b85df8038e739cb",
     "run --variant 3d --restarts 20": "896b4f1034bc5c099d37c29c8592643e",
-    "sweep --openers 2": "8f9df373e416220a5c197138592bee45",
+    "sweep --openers 2": "33d237727c1820ef76898a76953a8580",
     "count --family C4 --budget 5000 --restarts 8": "f0fad7daf2f461655535e35d838bc647",
 }
 
