@@ -1,4 +1,4 @@
-from hypothesis import settings
+import signal
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
-settings.load_profile("seeded")
+# A shell's background job starts with Ctrl-C ignored, and would pass that on to its children.
+signal.signal(signal.SIGINT, signal.default_int_handler)

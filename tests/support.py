@@ -11,6 +11,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+# One restart of this outlasts any test: backtracking stalls far short of an asymmetric game.
+ENDLESS = "--strategy", "backtrack", "--family", "C1", "--budget", "1e15", "--tries", "1e4"
 
 
 def unavailable(reason):

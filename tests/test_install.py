@@ -90,7 +90,7 @@ def test_installing_from_a_git_url(sources, tmp_path):
     git = [program("git"), "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
         call(*git, *words, cwd=sources)
-    scripts, package = installed(f"gpusearch @ git+{sources.as_uri()}", tmp_path)
+    scripts, package = installed(f"git+{sources.as_uri()}", tmp_path)
     assert_has_its_own_kernels(scripts, package, tmp_path)
     assert "doctor" in call(scripts / "gpusearch", "--help", cwd=tmp_path)
     shipped = {file.relative_to(package) for file in package.rglob("*")}

@@ -62,7 +62,9 @@ def traces(
     wanted = np.array(sorted(numbers), np.uint64)
     if missing := set(wanted.tolist()) - set(stored.traced):
         from gpusearch.backends.cpu.processor import is_compiled
+        from gpusearch.search.replay import check_replayable
 
+        check_replayable(stored.job)
         compiling = "" if is_compiled(stored.job) else ", after compiling the search"
         say(f"Replaying {len(missing)} restart{'s' * (len(missing) > 1)}{compiling}.")
     found: list[Trace] = []

@@ -9,8 +9,7 @@ from gpusearch.jobs.job import MAX_RESTART, REVISION, Job
 _REPLAYABLE = ("search", "sweep", "walk")
 
 
-def replay(job: Job, number: int) -> Batch:
-    """One restart's row, its game if it has one, and its trace. It runs on one CPU thread."""
+def check_replayable(job: Job) -> None:
     if job.kind not in _REPLAYABLE:
         raise InputError(f"The restarts of a {job.kind} have no traces. Give a file from `run`.")
     if job.revision != REVISION:
@@ -18,6 +17,11 @@ def replay(job: Job, number: int) -> Batch:
             f"This run was made by revision {job.revision} of the search, which revision "
             f"{REVISION} cannot replay. Choose a stored trace, or use the release that made it."
         )
+
+
+def replay(job: Job, number: int) -> Batch:
+    """One restart's row, its game if it has one, and its trace. It runs on one CPU thread."""
+    check_replayable(job)
     if not 0 <= number < MAX_RESTART:
         raise InputError(f"Restarts are numbered from 0 to {MAX_RESTART - 1:,}, not {number}.")
 

@@ -43,6 +43,7 @@ class Scheduler:
         self.checkpoints = 0  # how often `states` has been refreshed
         self.began: float | None = None  # when the first worker was ready
         self.failure: GpusearchError | None = None  # of the last worker, if none is left
+        self._untold: list[GpusearchError] = []
         self._say = say
         self._wanted, self._todo = Ranges(), Ranges()
         self._hands: list[_Hand] = []
@@ -68,6 +69,7 @@ class Scheduler:
         self._hands.append(hand)
         self._hired += 1
         threading.Thread(target=self._thread, args=(hand, make), daemon=True).start()
+        self._tell_failures()
 
     def offer(self, wanted: Ranges, done: Ranges) -> None:
         """Set the numbers to be run. `done` has all that was received of them."""
@@ -130,8 +132,13 @@ class Scheduler:
         self.failure = GpusearchError(
             f"{hand.name} {'failed' if hand.ready else 'is refused'}. {why}"
         )
-        if self._hands and not self._stopping:
-            self._say(f"{self.failure} The others take over its restarts.")
+        self._untold.append(self.failure)
+        self._tell_failures()
+
+    def _tell_failures(self) -> None:
+        """Until someone can take over, a failure may yet be the error that ends the run."""
+        while self._untold and self._hands and not self._stopping:
+            self._say(f"{self._untold.pop(0)} The others take over its restarts.")
 
     def _thread(self, hand: _Hand, make: Callable[[], Worker]) -> None:
         def finish() -> None:  # a process that ends beneath a running kernel or compiler may crash

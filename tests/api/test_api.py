@@ -152,7 +152,7 @@ def test_a_misplaced_keyword_is_a_type_error():
 def test_solve_reports_progress_and_can_be_cancelled():
     assert len(solve(Problem(family="C1")._problem).game.moves) == 84
     seen = []
-    hard = Problem(family="C1", board="18x20")._problem
+    hard = Problem(family="C1", board="21x17")._problem
     result = solve(hard, progress=seen.append, cancelled=lambda: any(s.best for s in seen))
     assert result.game is None and not result.impossible and result.best.moves
 

@@ -92,7 +92,7 @@ def test_a_search_shows_its_progress_and_ends_with_the_pages_interest(edit, monk
 
 
 def test_running_out_of_time_claims_no_proof():
-    report = outcome(Position(ruleset(board="18x20")), seconds=0.001)
+    report = outcome(Position(ruleset(board="21x17")), seconds=0.001)
     assert (report["outcome"], "there may be one" in report["message"]) == ("unknown", True)
 
 

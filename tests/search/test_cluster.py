@@ -10,7 +10,7 @@ import pytest
 
 from gpusearch.store.reader import open_run
 from tests.search.cluster import LoopbackCluster
-from tests.support import answer, invoke, unavailable
+from tests.support import ENDLESS, answer, invoke, unavailable
 
 CPU = "--backend", "cpu"
 
@@ -45,7 +45,7 @@ def test_a_cluster_gives_the_local_result(cluster, command):
 
 def test_long_restarts_are_checkpointed_on_a_cluster(cluster):
     cluster.staff(2)
-    endless = "--family", "C1", "--board", "18x20", "--budget", "1e12", "--restarts", 1
+    endless = *ENDLESS, "--restarts", 1
     result = answer("run", *endless, *CPU, "--time", 2, "--scheduler", cluster.address)
     with open_run(result["file"]) as run:
         assert list(run.jobs[0].checkpoints) == [0]
@@ -90,9 +90,14 @@ def test_a_worker_of_another_revision_is_refused(cluster):
     options = "run", *CPU, "--restarts", 500, "--seed", 1, "--scheduler", cluster.address
     assert "search revision" in invoke(*options, expect=1).stderr
     cluster.staff(2)
-    result = invoke(*options, "--json")
-    assert "is refused" in result.stderr
-    assert json.loads(result.stdout)["signature"] == answer(*options[:-2])["signature"]
+    assert answer(*options)["signature"] == answer(*options[:-2])["signature"]
+    # A short run may end before the refusal arrives.
+    command = [sys.executable, "-m", "gpusearch", "run", *CPU, *ENDLESS, *options[-2:]]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        refusal = next(line for line in process.stderr if "is refused" in line)
+        process.terminate()
+        process.communicate()
+    assert "The others take over" in refusal
 
 
 def test_a_scheduler_that_goes_away_is_named(cluster, tmp_path):

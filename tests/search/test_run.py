@@ -16,10 +16,9 @@ from gpusearch.formats.text import to_text
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.position import Position
 from gpusearch.store.reader import is_run_file, open_run
-from tests.support import answer, invoke
+from tests.support import ENDLESS, answer, invoke
 
 CPU = "--backend", "cpu"
-ENDLESS = "--family", "C1", "--board", "18x20", "--budget", "1e12"  # one restart outlasts any test
 
 
 @pytest.fixture(autouse=True)
