@@ -100,7 +100,8 @@ def contact_gap(*tallies) -> Estimate:
     pairs = np.triu_indices(len(tallies[0].rules.sizes), 1)
 
     def gaps(one, other=None):
-        return (one.lift("within") - (other.lift("within") if other else 1))[pairs]
+        with np.errstate(invalid="ignore"):  # a piece cannot touch itself
+            return (one.lift("within") - (other.lift("within") if other else 1))[pairs]
 
     spread = [
         np.var([gaps(part) for part in t.replicates], axis=0) * (len(t.replicates) - 1)

@@ -1,0 +1,76 @@
+"""The boards in docs/boards are what docs/findings.md says they are."""
+
+import re
+
+import pytest
+
+from tests import referee
+from tests.support import ROOT, answer
+
+DOCS = ROOT / "docs"
+FAMILIES = "C4", "D2", "C2", "Cs", "C1"
+
+
+def board(name):
+    (only,) = referee.read_boards((DOCS / "boards" / f"{name}.txt").read_text())
+    return only
+
+
+def perfect(name):
+    assert referee.fault(board(name)) is None
+    return board(name)
+
+
+@pytest.mark.parametrize("file", sorted((DOCS / "boards").iterdir()), ids=lambda file: file.stem)
+def test_every_board_is_perfect_and_on_the_page(file):
+    assert answer("verify", file)["perfect"] == 1
+    assert f"(boards/{file.name})" in (DOCS / "findings.md").read_text()
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_one_central_hole_in_each_family(family):
+    found = perfect(f"hole-{family}")
+    (hole,) = referee.regions(referee.squares(found, "."), referee.EDGES)
+    assert referee.family(found) == family
+    assert hole & {(9, 9), (9, 10), (10, 9), (10, 10)}
+    assert not {side for square in hole for side in square} & {0, 19}
+
+
+@pytest.mark.parametrize("family", FAMILIES[:4])
+def test_the_disc(family):
+    found = perfect(f"disc-{family}")
+    assert referee.family(found) == family
+    assert all((y - 9.5) ** 2 + (x - 9.5) ** 2 < 13 for y, x in referee.squares(found, "."))
+
+
+@pytest.mark.parametrize(
+    ("name", "family"),
+    [
+        ("cold-C1", "C1"),
+        ("record-19x19", "C1"),
+        ("record-18x20", "C1"),
+        ("record-21x17", "C2"),
+        ("record-13x14", "C2"),
+    ],
+)
+def test_the_referee_accepts(name, family):
+    found = perfect(name)
+    assert referee.family(found) == family
+    assert name in ("cold-C1", f"record-{len(found[0])}x{len(found)}")
+
+
+@pytest.mark.parametrize("size", ["12x15", "10x18"])
+def test_two_colours_that_reach_a_second_corner(size):
+    """The referee cannot tell which corner was the start, and that is its last check."""
+    found = board(f"record-{size}")
+    assert f"{len(found[0])}x{len(found)}" == size
+    assert (found[0][0], found[-1][-1]) == ("B", "Y")
+    for other in "BY":
+        alone = [row.replace(other, ".") for row in found]
+        assert referee.fault(alone).endswith("covers 2 start squares")
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *DOCS.glob("*.md")], ids=lambda p: p.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r'(?:\]\(|src=")(?!http)([^)"#]+)', page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
