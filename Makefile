@@ -14,7 +14,7 @@ run: install
 	$(BIN)/gpusearch run --restarts 1e6
 
 test: tools
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 
 lint: tools
 	$(BIN)/ruff check .

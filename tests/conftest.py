@@ -2,3 +2,12 @@ import signal
 
 # A shell's background job starts with Ctrl-C ignored, and would pass that on to its children.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# These wait longest for compilers. Begun first, they leave no worker alone with one at the end,
+# and the exhaustive search is in the cache before other files would each compile it.
+SLOWEST_FILES = ("test_exact.py", "test_install.py", "test_equality.py", "test_compile.py")
+
+
+def pytest_collection_modifyitems(items):
+    rank = {name: place for place, name in enumerate(SLOWEST_FILES)}
+    items.sort(key=lambda item: rank.get(item.path.name, len(rank)))
