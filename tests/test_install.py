@@ -50,7 +50,8 @@ def installed(requirement, folder):
     scripts, packages = Path(paths["scripts"]), Path(paths["purelib"])
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
-    call(scripts / "python", "-m", "pip", "install", *offline, requirement, cwd=folder)
+    # Bytecode is pip's default, which CI turns off. Without it, Python would write here later.
+    call(scripts / "python", "-m", "pip", "install", "--compile", *offline, requirement, cwd=folder)
     return scripts, packages / "gpusearch"
 
 
