@@ -1,5 +1,10 @@
 import signal
 
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
 # A shell's background job starts with Ctrl-C ignored, and would pass that on to its children.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
