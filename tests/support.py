@@ -32,9 +32,13 @@ def shared(path):
     return file if file.exists() else unavailable(f"../shared/{path} is absent")
 
 
+def command_line(*args):
+    return [sys.executable, "-m", "gpusearch", *map(str, args)]
+
+
 def gpusearch(*args, expect=0, **options):
     """Run the command line in a process of its own, as a user does."""
-    command = [sys.executable, "-m", "gpusearch", *map(str, args)]
+    command = command_line(*args)
     done = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == expect, done.stdout + done.stderr

@@ -2,13 +2,12 @@
 
 import signal
 import subprocess
-import sys
 
 import pytest
 
 from tests.cuda.emulator.fake_cupy import Device
 from tests.cuda.emulator.machine import environment, install
-from tests.support import ENDLESS, answer, gpusearch, invoke
+from tests.support import ENDLESS, answer, command_line, gpusearch, invoke
 
 RUN = ["run", "--board", "12x12", "--max-size", 4, "--seed", 3, "--budget", 50]
 LONG = [*RUN, "--restarts", 3000]
@@ -45,7 +44,7 @@ def test_a_gpu_that_fails_mid_run_loses_nothing(tmp_path, signature, status):
 
 def test_ctrl_c_ends_a_restart_that_never_would(tmp_path):
     file = tmp_path / "run.h5"
-    command = [sys.executable, "-m", "gpusearch", "run", *ENDLESS, "--backend", "cuda", "-o", file]
+    command = command_line("run", *ENDLESS, "--backend", "cuda", "-o", file)
     with subprocess.Popen(command, env=environment({}), stderr=subprocess.PIPE, text=True) as child:
         next(line for line in child.stderr if "Emulated GPU" in line)
         child.send_signal(signal.SIGINT)

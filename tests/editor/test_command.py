@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 from contextlib import contextmanager
 from urllib.request import ProxyHandler, build_opener
 
@@ -14,14 +13,14 @@ import pytest
 from gpusearch.editor.given import Given, read_games
 from gpusearch.editor.server import listen
 from tests.editor.driver import PERFECT
-from tests.support import invoke
+from tests.support import command_line, invoke
 
 fetch = build_opener(ProxyHandler({})).open
 
 
 @contextmanager
 def running(*args, **options):
-    command = [sys.executable, "-m", "gpusearch", "edit", *map(str, args)]
+    command = command_line("edit", *args)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes, **options) as process:
         try:

@@ -5,7 +5,6 @@ import io
 import json
 import os
 import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +25,7 @@ from gpusearch.rules.ruleset import ruleset
 from gpusearch.views import export, listing
 from tests import referee
 from tests.formats.samples import BOARDS, ROWS, numbered, perfect, played, text, write_run
-from tests.support import DATA, answer, invoke
+from tests.support import DATA, answer, command_line, invoke
 
 ALL_BOARDS = "\n".join(map(text, BOARDS.values()))
 
@@ -250,7 +249,7 @@ def test_export_refusals(run, monkeypatch, options, message):
 
 
 def test_export_ends_quietly_when_its_reader_has_gone(games):
-    command = [sys.executable, "-m", "gpusearch", "export", write_run("big.h5", games * 1000)]
+    command = command_line("export", write_run("big.h5", games * 1000))
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline().decode() == ROWS[0] + "\n"
         process.stdout.close()

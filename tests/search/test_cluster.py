@@ -3,14 +3,13 @@
 import json
 import socket
 import subprocess
-import sys
 import time
 
 import pytest
 
 from gpusearch.store.reader import open_run
 from tests.search.cluster import LoopbackCluster
-from tests.support import ENDLESS, answer, invoke, unavailable
+from tests.support import ENDLESS, answer, command_line, invoke, unavailable
 
 CPU = "--backend", "cpu"
 
@@ -54,7 +53,7 @@ def test_long_restarts_are_checkpointed_on_a_cluster(cluster):
 def test_workers_may_be_killed_and_may_join(cluster):
     cluster.staff(2)
     options = [*CPU, "--restarts", "1e12", "--seed", "2", "--scheduler", cluster.address]
-    command = [sys.executable, "-m", "gpusearch", "run", *options, "-o", "run.h5", "--json"]
+    command = command_line("run", *options, "-o", "run.h5", "--json")
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as p:
         try:
 
@@ -92,7 +91,7 @@ def test_a_worker_of_another_revision_is_refused(cluster):
     cluster.staff(2)
     assert answer(*options)["signature"] == answer(*options[:-2])["signature"]
     # A short run may end before the refusal arrives.
-    command = [sys.executable, "-m", "gpusearch", "run", *CPU, *ENDLESS, *options[-2:]]
+    command = command_line("run", *CPU, *ENDLESS, *options[-2:])
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         refusal = next(line for line in process.stderr if "is refused" in line)
         process.terminate()
@@ -104,7 +103,7 @@ def test_a_scheduler_that_goes_away_is_named(cluster, tmp_path):
     with LoopbackCluster(tmp_path) as doomed:
         doomed.staff(1)
         options = [*CPU, "--restarts", "1e12", "--scheduler", doomed.address, "-o", "run.h5"]
-        command = [sys.executable, "-m", "gpusearch", "run", *options]
+        command = command_line("run", *options)
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             assert any("restarts" in line for line in process.stderr)
             doomed.stop_scheduler()

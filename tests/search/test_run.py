@@ -6,7 +6,6 @@ import pty
 import re
 import signal
 import subprocess
-import sys
 import time
 from dataclasses import fields
 
@@ -16,7 +15,7 @@ from gpusearch.formats.text import to_text
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.position import Position
 from gpusearch.store.reader import is_run_file, open_run
-from tests.support import ENDLESS, answer, invoke
+from tests.support import ENDLESS, answer, command_line, invoke
 
 CPU = "--backend", "cpu"
 
@@ -203,7 +202,7 @@ def test_a_run_ends_and_says_so_if_every_game_needs_a_spare_corner():
 
 
 def started(*args, **options):
-    command = [sys.executable, "-m", "gpusearch", "run", *CPU, *map(str, args), "-o", "run.h5"]
+    command = command_line("run", *CPU, *args, "-o", "run.h5")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, **pipes | options)
 
