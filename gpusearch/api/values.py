@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Iterable
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
+from gpusearch.backends.choice import read_gpu_numbers
 from gpusearch.errors import InputError
+from gpusearch.jobs.settings import is_whole
 
 
 def whole(name: str, value: Any, least: int = 1, most: int = 10**18) -> int | None:
     if value is None:
         return None
-    is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if isinstance(value, bool) or not is_whole or not least <= value <= most:
+    if not is_whole(value) or not least <= value <= most:
         raise InputError(f"{name} is a whole number from {least} to {most:,}, not {value!r}.")
     return int(value)
 
@@ -35,7 +36,6 @@ def text(value: Any, between: str = ",") -> str | None:
 def gpu_numbers(value: Any) -> tuple[int, ...] | None:
     if value is None:
         return None
-    words = str(text(value)).replace(",", " ").split()
-    if not words or not all(word.isdecimal() and len(word) < 5 for word in words):
+    if (numbers := read_gpu_numbers(str(text(value)))) is None:
         raise InputError(f"devices is a list of GPU numbers such as [0, 2], not {value!r}.")
-    return tuple(dict.fromkeys(map(int, words)))
+    return numbers

@@ -50,6 +50,14 @@ def choose_processors(
     return [CpuProcessor() for _ in range(threads)]
 
 
+def read_gpu_numbers(text: str) -> tuple[int, ...] | None:
+    """The different numbers of a list such as "0,2", or None if it is no such list."""
+    words = text.replace(",", " ").split()
+    if not words or not all(word.isdecimal() and len(word) < 5 for word in words):
+        return None
+    return tuple(dict.fromkeys(map(int, words)))
+
+
 def thread_count(asked: int | None) -> int:
     if asked is not None and asked not in range(1, MAX_THREADS + 1):
         raise InputError(f"--threads is a whole number from 1 to {MAX_THREADS}, not {asked!r}.")

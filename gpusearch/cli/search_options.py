@@ -21,10 +21,11 @@ class _Devices(click.ParamType[tuple[int, ...]]):
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> tuple[int, ...]:
-        words = str(value).replace(",", " ").split()
-        if not words or not all(word.isdecimal() and len(word) < 5 for word in words):
+        from gpusearch.backends.choice import read_gpu_numbers
+
+        if (numbers := read_gpu_numbers(str(value))) is None:
             self.fail(f"{str(value)[:40]!r} is not a list of GPU numbers such as 0,2.", param, ctx)
-        return tuple(dict.fromkeys(map(int, words)))
+        return numbers
 
 
 class _Knob(click.Option):

@@ -10,7 +10,7 @@ from gpusearch.errors import InputError
 from gpusearch.jobs.defaults_3d import settled_3d
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.problem import Problem
-from gpusearch.rules.ruleset import corners, ruleset
+from gpusearch.rules.ruleset import ruleset, unused_corners
 
 TUNED = Path(__file__).with_name("tuned.json")
 _TIGHT = 0.04  # the share of spare squares below which every gap counts
@@ -70,7 +70,7 @@ def profile(problem: Problem, strategy: str, kind: str = "search") -> str:
         return "walk"
     if strategy == "backtrack":
         return "backtrack"
-    if len(problem.rules.board.squares) <= _TOY_BOARD:
+    if _has_toy_board(problem):
         return "easy"
     if problem.central_hole:
         return "central"
@@ -99,8 +99,11 @@ def weighing_budget(problem: Problem) -> int:
 
 def is_cramped_toy(problem: Problem) -> bool:
     """Such a board has few games, and too little room to stir one into another."""
-    small = len(problem.rules.board.squares) <= _TOY_BOARD
-    return small and (problem.central_hole or _is_tight(problem))
+    return _has_toy_board(problem) and (problem.central_hole or _is_tight(problem))
+
+
+def _has_toy_board(problem: Problem) -> bool:
+    return len(problem.rules.board.squares) <= _TOY_BOARD
 
 
 def _is_tight(problem: Problem) -> bool:
@@ -121,8 +124,7 @@ def _can_spare_corners(problem: Problem) -> bool:
     rules = problem.rules
     if rules.variant.starts or problem.presets or problem.central_hole:
         return False
-    unused = problem.usable.intersection(corners(rules.board)).difference(*rules.starts)
-    return 0 < len(unused) <= problem.spare
+    return 0 < len(problem.usable & unused_corners(rules)) <= problem.spare
 
 
 @cache

@@ -10,7 +10,7 @@ from gpusearch.jobs.defaults import settled, weighing_budget
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.board import Square
 from gpusearch.rules.problem import Problem
-from gpusearch.rules.ruleset import corners
+from gpusearch.rules.ruleset import unused_corners
 
 # Raise this whenever a change to the search changes what a seed finds.
 REVISION = 1
@@ -52,9 +52,8 @@ class Job:
     @property
     def spared(self) -> frozenset[Square]:
         """The corners that the settings keep empty, though the problem does not."""
-        rules = self.problem.rules
-        unused = corners(rules.board) if self.settings.spare_corners == "empty" else ()
-        return frozenset(unused).difference(*rules.starts)
+        sparing = self.settings.spare_corners == "empty"
+        return unused_corners(self.problem.rules) if sparing else frozenset()
 
     @cached_property
     def key(self) -> str:

@@ -80,6 +80,13 @@ class Settings:
         return {name: value for name, value in asdict(self).items() if value is not None}
 
 
+def is_whole(value: Any) -> bool:
+    """1e6 is a whole number, and True is not."""
+    if isinstance(value, float):
+        return value.is_integer()
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
 def _checked(knob: Field[Any], value: Any) -> Any:
     among, option = knob.metadata["among"], "--" + knob.name.replace("_", "-")
     if isinstance(among, tuple):
@@ -87,8 +94,7 @@ def _checked(knob: Field[Any], value: Any) -> Any:
             raise InputError(f"{option} is one of {', '.join(among)}, not {value!r}.")
         return str(value).lower()
     if isinstance(among, range):
-        whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-        if isinstance(value, bool) or not whole or int(value) not in among:
+        if not is_whole(value) or int(value) not in among:
             raise InputError(
                 f"{option} is a whole number from {among[0]} to {among[-1]:,}, not {value!r}."
             )

@@ -142,6 +142,11 @@ def corners(board: Board) -> tuple[Square, ...]:
     return 0, board.width - 1, board.size - 1, board.size - board.width
 
 
+def unused_corners(rules: Ruleset) -> frozenset[Square]:
+    """The corners where no colour starts."""
+    return frozenset(corners(rules.board)).difference(*rules.starts)
+
+
 def _starts(variant: Variant, board: Board, colours: int) -> tuple[tuple[Square, ...], ...]:
     if isinstance(board, Structure):
         return (board.floor,) * colours
