@@ -29,7 +29,7 @@ def program(name):
 def shared(path):
     """A file that may not be copied into the project, from the folder beside it."""
     file = ROOT.parent / "shared" / path
-    return file if file.exists() else unavailable(f"../shared/{path} is absent")
+    return file if file.exists() else pytest.skip(f"../shared/{path} is absent")
 
 
 def command_line(*args):

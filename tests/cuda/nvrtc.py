@@ -1,5 +1,6 @@
 """Compiles kernels as CuPy would, for any architecture and with no GPU."""
 
+import ctypes
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -73,18 +74,43 @@ def real_cupy():
 
 
 @cache
-def compiled(source, arch):
-    nvrtc = real_cupy().cuda.nvrtc
-    program = nvrtc.createProgram(source, "kernel.cu", [], [])
+def _library():
+    """Without CuPy, since a process with emulated GPUs has a stand-in under that name."""
     try:
-        options = [*OPTIONS, *_CUPY_ADDS, f"-arch=sm_{arch}", "--ptxas-options=-v", "-lineinfo"]
-        nvrtc.compileProgram(program, options)
-        cubin = nvrtc.getCUBIN(program) + b"\0"  # CuPy drops the last byte
-        return Compiled(arch, cubin, nvrtc.getPTX(program).decode(), nvrtc.getProgramLog(program))
-    except nvrtc.NVRTCError:
-        raise AssertionError(nvrtc.getProgramLog(program)) from None
+        from cuda.pathfinder import load_nvidia_dynamic_lib
+
+        return ctypes.CDLL(load_nvidia_dynamic_lib("nvrtc").abs_path)
+    except (ImportError, RuntimeError):
+        unavailable("NVRTC is not installed")
+
+
+def version():
+    major, minor = ctypes.c_int(), ctypes.c_int()
+    _library().nvrtcVersion(ctypes.byref(major), ctypes.byref(minor))
+    return major.value, minor.value
+
+
+@cache
+def compiled(source, arch):
+    nvrtc, program = _library(), ctypes.c_void_p()
+
+    def product(name):
+        getattr(nvrtc, f"nvrtcGet{name}Size")(program, ctypes.byref(size := ctypes.c_size_t()))
+        getattr(nvrtc, f"nvrtcGet{name}")(program, data := ctypes.create_string_buffer(size.value))
+        return data
+
+    options = [*OPTIONS, *_CUPY_ADDS, f"-arch=sm_{arch}", "--ptxas-options=-v", "-lineinfo"]
+    # Beside a driver NVRTC keeps a cache, and a hit would print no report of registers.
+    options += ["--no-cache"] * (version() >= (12, 9))
+    words = (ctypes.c_char_p * len(options))(*map(str.encode, options))
+    nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.encode(), b"kernel.cu", 0, None, None)
+    try:
+        failed = nvrtc.nvrtcCompileProgram(program, len(words), words)
+        log = product("ProgramLog").value.decode()
+        assert not failed, log
+        return Compiled(arch, product("CUBIN").raw, product("PTX").value.decode(), log)
     finally:
-        nvrtc.destroyProgram(program)
+        nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
 
 
 def _round_up(number, lot):

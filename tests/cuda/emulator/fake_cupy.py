@@ -9,11 +9,13 @@ import itertools
 import threading
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 
 from tests.cuda.emulator import program
+from tests.cuda.sass.program import MachineCode
 
 _addresses = itertools.count(2**40, 2**32)
 
@@ -34,6 +36,7 @@ class Device:
     memory: int = 2**30
     reverse: bool = False  # run lanes, warps and blocks from last to first
     checks: str = "none"  # see program.CHECKS
+    machine_code: bool = False  # execute what NVRTC makes of a kernel, and not what g++ makes
     delay: float = 0  # seconds added to each launch
     watchdog: int = 10**8  # the most collectives that a warp may reach in a launch
     fails_at: int | None = None  # the number of a launch that fails, with `status`
@@ -43,6 +46,7 @@ class Device:
     used: bool = False  # whether the process has made a context on it
     launches: int = 0
     counted: program.Counters = field(default=program.Counters(0, 0, 0))
+    kernels: dict = field(default_factory=dict, repr=False)  # by source
     allocations: dict = field(default_factory=dict, repr=False)
     queue: list = field(default_factory=list, repr=False)
     error: Exception | None = None
@@ -50,6 +54,12 @@ class Device:
     @property
     def free(self):
         return self.memory - sum(array.size for array in self.allocations.values())
+
+    def kernel(self, source, name):
+        if source not in self.kernels:
+            build = MachineCode if self.machine_code else partial(program.build, checks=self.checks)
+            self.kernels[source] = build(source, name, self.arch)
+        return self.kernels[source]
 
     def bytes_at(self, address, size):
         start = address - address % 2**32
@@ -60,13 +70,13 @@ class Device:
 
     def drain(self):
         while self.queue and not self.error:
-            launch = self.queue.pop(0)
+            kernel, *launch = self.queue.pop(0)
             time.sleep(self.delay)
             self.launches += 1
             try:
                 if self.launches == self.fails_at:
                     raise program.Fault("the launch failed")
-                counted = program.launch(*launch, self.reverse, self.watchdog)
+                counted = kernel.launch(*launch, self.reverse, self.watchdog)
                 self.counted = program.Counters(*map(sum, zip(self.counted, counted, strict=True)))
             except program.Fault as fault:
                 status = 702 if str(fault).startswith("watchdog") else self.status
@@ -175,9 +185,7 @@ class FakeCupy:
 
             @property
             def kernel(self):
-                device = runtime._current()
-                built = program.build(self._source, self._name, device.arch, device.checks)
-                return SimpleNamespace(ptr=built)
+                return SimpleNamespace(ptr=runtime._current().kernel(self._source, self._name))
 
             def __call__(self, grid, block, args):
                 device = runtime._current()

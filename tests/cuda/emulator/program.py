@@ -46,7 +46,7 @@ def build(source, name, arch, checks):
     )
     objects = [gxx("-O2", "-c", text=(HERE / file).read_text()) for file in files]
     kernel = gxx(*compiling, "-fno-strict-aliasing", "-c", text=text)
-    return gxx(*linking, "-no-pie", kernel, *objects)
+    return Program(gxx(*linking, "-no-pie", kernel, *objects))
 
 
 def gxx(*options, text=None):
@@ -56,7 +56,7 @@ def gxx(*options, text=None):
     if not output.exists():
         BUILT.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=BUILT) as folder:
-            source = ["-std=c++17", f"-I{HERE}", "-xc++", "-"] if text else []
+            source = ["-std=c++20", f"-I{HERE}", "-xc++", "-"] if text else []
             command = ["g++", *options, *source, "-o", f"{folder}/out"]
             done = subprocess.run(command, input=text or "", capture_output=True, text=True)
             if done.returncode:
@@ -65,31 +65,38 @@ def gxx(*options, text=None):
     return output
 
 
-def launch(program, blocks, threads, arguments, reverse, watchdog):
-    """Each argument is a NumPy scalar, or an array of bytes, which is updated in place."""
-    arrays = list({id(each): each for each in arguments if isinstance(each, np.ndarray)}.values())
-    numbers = {id(array): number for number, array in enumerate(arrays)}
-    message = [struct.pack("5Q", blocks, threads, reverse, watchdog, len(arrays))]
-    for array in arrays:
-        message += [struct.pack("Q", array.size), array]
-    message.append(struct.pack("Q", len(arguments)))
-    for each in arguments:
-        fields = (numbers[id(each)], 8, 1) if id(each) in numbers else (each, each.itemsize, 0)
-        message.append(struct.pack("3Q", *fields))
-    done = subprocess.run(
-        [program],
-        input=b"".join(message),
-        capture_output=True,
-        env={"ASAN_OPTIONS": "detect_leaks=0:detect_stack_use_after_return=0"},
-        start_new_session=True,  # Ctrl-C does not reach a GPU
-    )
-    if done.returncode:
-        raise Fault(_with_lines(done.stderr.decode(), program) or f"signal {-done.returncode}")
-    offset = 24
-    for array in arrays:
-        array[:] = np.frombuffer(done.stdout, np.uint8, array.size, offset)
-        offset += array.size
-    return Counters(*struct.unpack_from("3Q", done.stdout))
+class Program(NamedTuple):
+    path: Path
+
+    def launch(self, blocks, threads, arguments, reverse, watchdog):
+        """Each argument is a NumPy scalar, or an array of bytes, which is updated in place."""
+        arrays = list(
+            {id(each): each for each in arguments if isinstance(each, np.ndarray)}.values()
+        )
+        numbers = {id(array): number for number, array in enumerate(arrays)}
+        message = [struct.pack("5Q", blocks, threads, reverse, watchdog, len(arrays))]
+        for array in arrays:
+            message += [struct.pack("Q", array.size), array]
+        message.append(struct.pack("Q", len(arguments)))
+        for each in arguments:
+            fields = (numbers[id(each)], 8, 1) if id(each) in numbers else (each, each.itemsize, 0)
+            message.append(struct.pack("3Q", *fields))
+        done = subprocess.run(
+            [self.path],
+            input=b"".join(message),
+            capture_output=True,
+            env={"ASAN_OPTIONS": "detect_leaks=0:detect_stack_use_after_return=0"},
+            start_new_session=True,  # Ctrl-C does not reach a GPU
+        )
+        if done.returncode:
+            raise Fault(
+                _with_lines(done.stderr.decode(), self.path) or f"signal {-done.returncode}"
+            )
+        offset = 24
+        for array in arrays:
+            array[:] = np.frombuffer(done.stdout, np.uint8, array.size, offset)
+            offset += array.size
+        return Counters(*struct.unpack_from("3Q", done.stdout))
 
 
 def _with_lines(report, program):
