@@ -1,108 +1,121 @@
 """What each CUDA kernel costs, as far as can be told without a GPU.
 
-    pip install -e ".[dev,bench,cuda13]"
-    python bench/kernels.py                  # resources, machine code, and work for each step
-    python bench/kernels.py --sass refill    # the machine code, with its source lines
+    python bench/kernels.py                 # resources, executed instructions, and a model's bounds
+    python bench/kernels.py --json          # the same, but for the resources
+    python bench/kernels.py --equal         # every case of the tests, as machine code
+    python bench/kernels.py --profile C4    # instructions a step: by function, and one by one
 
-These are counts, not speeds. Steps are counted on the warp emulator, once its results have
-matched the CPU's. `bench/speed.py` times a real GPU.
+These are counts, not speeds. They come from executing the machine code, once its results have
+matched the CPU's. `make gpu` times a real GPU.
 """
 
 import argparse
-import re
-import shutil
-import subprocess
+import json
 import sys
-import sysconfig
-import tempfile
-from pathlib import Path
 
 from common import print_table
+from model import GPUS, bound
 
-from gpusearch.backends.cuda.source import kernel_names, kernel_source
-from tests.cuda.cases import job, on_cpu, run, walk
-from tests.cuda.emulator.fake_cupy import Device
+from gpusearch.backends.cuda.source import kernel_source
+from gpusearch.backends.slots import kernel_name
+from tests.cuda import nvrtc, test_counts
+from tests.cuda.cases import CASES, built_for, on_cpu, run
 from tests.cuda.emulator.machine import emulated_processor
-from tests.cuda.nvrtc import ARCHITECTURES, LATTICES, compiled
+from tests.cuda.sass.profile import profiled
+from tests.cuda.sass.program import ARCHITECTURES
+from tests.cuda.sass.works import WORKS
 
-# What to look for in machine code.
-INSTRUCTIONS = {
-    "Instructions": r"/\*[0-9a-f]{4,}\*/",
-    "Collectives": r"\b(SHFL|VOTEU?|C?REDUX)\b",
-    "Branches that may diverge": r"\bBSSY\b",
-    "Indexed constant reads": r"\bLDC\b.*c\[0x\w+\]\[R\d",
-    "Local accesses": r"\b(LDL|STL)\b",
-}
-WORK = {
-    "C4, backtrack": lambda: job("backtrack", family="C4", knobs={"budget": None}),
-    "C4, refill": lambda: job("refill", family="C4", knobs={"budget": 500}),
-    "C1, refill": lambda: job("refill", family="C1", knobs={"budget": 500}),
-    "Trigon, refill": lambda: job("refill", {"variant": "trigon"}, knobs={"budget": 500}),
-    "12x12, walk": walk,
-}
+SEARCHES = "C4", "C1", "Trigon"  # the works whose games are worth a rate
 
 
-def machine_code(name, lattice, arch, *options):
-    wheels = Path(sysconfig.get_path("purelib")).glob("nvidia/*/bin/nvdisasm")
-    nvdisasm = (
-        next(wheels, None) or shutil.which("nvdisasm") or sys.exit("Install the bench extra.")
-    )
-    with tempfile.NamedTemporaryFile(suffix=".cubin") as file:
-        file.write(compiled(kernel_source(name, lattice), arch).cubin)
-        file.flush()
-        return subprocess.check_output([nvdisasm, "-c", *options, file.name], text=True)
+def profile_of(work, arch):
+    make, restarts = WORKS[work]
+    return profiled(make(), arch, restarts)
 
 
-def resources(name, lattice):
-    kernels = [compiled(kernel_source(name, lattice), arch) for arch in ARCHITECTURES]
+def resources(work):
+    job = WORKS[work][0]()
+    source = kernel_source(kernel_name(job), *built_for(job))
+    kernels = [nvrtc.compiled(source, arch) for arch in nvrtc.ARCHITECTURES]
     shared = max(kernel.shared_bytes for kernel in kernels)
-    spilled = max(kernel.spilled_bytes + kernel.local_bytes for kernel in kernels)
-    return name, lattice, shared, spilled, *(f"{k.registers}, {k.occupancy:.0%}" for k in kernels)
+    local = max(kernel.local_bytes for kernel in kernels)
+    return work, shared, local, *(f"{k.registers}, {k.occupancy:.0%}" for k in kernels)
 
 
-def instructions(name, lattice, arch):
-    code = machine_code(name, lattice, arch)
-    return name, lattice, *(len(re.findall(pattern, code)) for pattern in INSTRUCTIONS.values())
+def figures(profiles):
+    def table(figure, works=WORKS):
+        return {f"sm_{a}": {w: figure(profiles[w, a], a) for w in works} for a in ARCHITECTURES}
+
+    return {
+        "instructions_per_game": table(lambda p, _: round(p.instructions / p.games), SEARCHES),
+        "instructions_per_step": table(lambda p, _: round(p.instructions / p.steps)),
+        "active_lanes": table(lambda p, _: round(p.active_lanes, 1)),
+        "modelled_games_per_second": table(lambda p, a: round(bound(p, GPUS[a])[0]), SEARCHES),
+    }
 
 
-def work_for_each_step(title, work):
-    numbers, counts = range(4), []
-    expected = on_cpu(work, numbers)
-    steps = sum(row[0] for row, _, _ in expected.values())
-    for device in (Device(arch=75), Device(arch=86, checks="races")):
-        if run(work, emulated_processor(device), numbers, allowance=10**6) != expected:
-            sys.exit(f"{title}: the emulated kernel does not match the CPU.")
-        counts.append(device.counted)
-    old, new = counts
-    totals = new.collectives, old.collectives, new.barriers, new.bank_conflicts
-    return title, *(f"{total / steps:.1f}" for total in totals)
+def print_figures(profiles):
+    def executed(work):
+        newest = profiles[work, 90]
+        steps = (f"{profiles[work, a].instructions / newest.steps:,.0f}" for a in ARCHITECTURES)
+        a_game = f"{newest.instructions / newest.games:,.0f}" if work in SEARCHES else ""
+        return work, WORKS[work][1], *steps, a_game, f"{newest.active_lanes:.1f}"
+
+    def modelled(work):
+        bounds = (bound(profiles[work, arch], gpu) for arch, gpu in GPUS.items())
+        return work, *(f"{float(f'{rate:.3g}'):,.0f} ({pipe})" for rate, pipe in bounds)
+
+    columns = ["Work", "Shared bytes", "Local bytes", *(f"sm_{n}" for n in nvrtc.ARCHITECTURES)]
+    print_table("Registers a thread, and occupancy", columns, map(resources, WORKS))
+    columns = ["Work", "Restarts", *(f"A step, sm_{n}" for n in ARCHITECTURES)]
+    columns += ["A game, sm_90", "Active lanes"]
+    print_table("Executed warp instructions", columns, map(executed, WORKS))
+    columns = ["Work", *(gpu.name for gpu in GPUS.values())]
+    title = "A model, not a measurement: the most games a second, and the pipe that binds"
+    print_table(title, columns, map(modelled, SEARCHES))
+
+
+def print_profile(profile):
+    def a_step(issued, lanes, _):
+        return f"{issued / profile.steps:.2f}", f"{lanes / issued:.1f}"
+
+    columns = ["Instructions a step", "Active lanes"]
+    by_function = (
+        (name, *a_step(*sums)) for name, sums in profile.by_function().items() if sums[0]
+    )
+    print_table("With the functions that each calls", ["Function", *columns], by_function)
+    lines = zip(profile.code.lines, profile.code.counts.tolist(), strict=True)
+    rows = ((*a_step(*n), line, "{}:{}".format(*line.source[0])) for line, n in lines if n[0])
+    print_table("One by one", [*columns, "Instruction", "Source"], rows)
+
+
+def unequal_cases(arch):
+    gpu = emulated_processor(arch=arch, machine_code=True)
+    searches = (name for name, make in CASES.items() if run(make(), gpu) != on_cpu(make()))
+    counts = (
+        n for n in test_counts.PROBLEMS if test_counts.weighed(n, gpu) != test_counts.on_cpu(n)
+    )
+    return [*searches, *(f"{name} count" for name in counts)]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sass", choices=kernel_names(), help="print this kernel's machine code")
-    parser.add_argument("--arch", type=int, choices=ARCHITECTURES, default=86)
-    parser.add_argument("--lattice", choices=LATTICES, default="square", help="for --sass")
+    modes = parser.add_mutually_exclusive_group()
+    modes.add_argument("--json", action="store_true")
+    modes.add_argument("--equal", action="store_true")
+    modes.add_argument("--profile", choices=WORKS)
+    parser.add_argument("--arch", type=int, choices=ARCHITECTURES, default=90, help="to profile")
     options = parser.parse_args()
-    if options.sass:
-        print(machine_code(options.sass, options.lattice, options.arch, "--print-line-info"))
-        return
-    kernels = [(name, lattice) for name in kernel_names() for lattice in LATTICES]
-    print_table(
-        "Registers a thread, and occupancy",
-        ["Kernel", "Lattice", "Shared bytes", "Local bytes", *(f"sm_{n}" for n in ARCHITECTURES)],
-        (resources(*kernel) for kernel in kernels),
-    )
-    print_table(
-        f"Machine code for sm_{options.arch}",
-        ["Kernel", "Lattice", *INSTRUCTIONS],
-        (instructions(*kernel, options.arch) for kernel in kernels),
-    )
-    print_table(
-        "For each step",
-        ["Work", "Collectives", "Collectives on sm_75", "Barriers", "Bank conflicts"],
-        (work_for_each_step(title, make()) for title, make in WORK.items()),
-    )
+    if options.profile:
+        print_profile(profile_of(options.profile, options.arch))
+    elif options.equal:
+        for arch in ARCHITECTURES:
+            if unequal := unequal_cases(arch):
+                sys.exit(f"As sm_{arch}, these differ from the CPU: {', '.join(unequal)}.")
+            print(f"sm_{arch}: all {len(CASES) + len(test_counts.PROBLEMS)} cases equal the CPU.")
+    else:
+        profiles = {(w, arch): profile_of(w, arch) for w in WORKS for arch in ARCHITECTURES}
+        print(json.dumps(figures(profiles))) if options.json else print_figures(profiles)
 
 
 if __name__ == "__main__":

@@ -4,91 +4,113 @@
 
 constexpr int UNKNOWN = ANY_KEY;  // a runner-up that must be looked for again
 
-// Gives the next level to the colour's piece with the highest key, if it has one left.
-DEVICE void schedule(Search &search, int colour) {
-  int key = next_key(search.work, colour, colour + 1, ANY_KEY);
+// Gives the next level to the piece with the highest of a colour's keys, if it has one left.
+DEVICE void schedule(Search &search, int &keys, int &depth) {
+  int key = greatest(keys);
   if (!key) return;
-  if (lane() == piece_of(key) % LANES) search.work.keys[colour][lane()] = 0;
-  once([&] { search.state.levels[search.progress.last_depth++].piece = piece_of(key); });
+  if (keys == key) search.state.levels[depth].piece = piece_of(key), keys = 0;
+  depth++;
 }
 
 // Gives each level its piece: round the table, an opener first and then by rank.
 DEVICE void plan(const Tables &tables, Search &search) {
-  Work &work = search.work;
+  const Board &board = search.board;
   u32 salt = order_salt(search);
-  once([&] { search.progress.depth = search.progress.last_depth = 0; });
-  for (int colour = 0; colour < tables.colours; colour++) {
-    bool unplanned = in_hand(work.position, colour);
-    i32 &key = work.keys[colour][lane()];
-    if (!anywhere(work.position.own[colour][lane()] & tables.starts[colour][lane()])) {
-      key = unplanned ? piece_keys(tables, tables.opener_rank, colour, salt) : 0;
-      schedule(search, colour);
-      unplanned = key != 0;
+  int keys[COLOURS], depth = 0;
+  for (int colour = 0; colour < FREE_COLOURS; colour++) {
+    bool unplanned = in_hand(board, colour);
+    if (!anywhere(board.own[colour][lane()] & tables.starts[colour][lane()])) {
+      keys[colour] = unplanned ? piece_keys(tables, tables.opener_rank, colour, salt) : 0;
+      schedule(search, keys[colour], depth);
+      unplanned = keys[colour] != 0;
     }
-    key = unplanned ? piece_keys(tables, tables.rank, colour, salt) : 0;
+    keys[colour] = unplanned ? piece_keys(tables, tables.rank, colour, salt) : 0;
   }
+#pragma unroll 1
   for (int round = 0; round < MAX_SIDE; round++)
-    for (int colour = 0; colour < tables.colours; colour++) schedule(search, colour);
+    for (int colour = 0; colour < FREE_COLOURS; colour++) schedule(search, keys[colour], depth);
+  once([&] { search.progress.depth = 0, search.progress.last_depth = depth; });
 }
 
 DEVICE bool finished(const Tables &tables, Search &search) {
   if (search.progress.depth < search.progress.last_depth) return false;
-  int flaws = find_strays(tables, search.work.position);
-  for (int colour = 0; colour < tables.colours; colour++)
-    flaws += loose_groups(tables, search.work.position, colour, 1);
+  int flaws = count_strays(stray_squares(tables, search.board));
+  for (int colour = 0; colour < FREE_COLOURS; colour++)
+    flaws += loose_groups(tables, search.board, colour, 1);
   return !flaws;
 }
 
+// A `Level` in whole words, which need no packing in registers.
+struct alignas(8) Choice {
+  u32 salt;
+  int key, runner_up;
+  u32 piece_and_tries;
+
+  DEVICE u32 piece() const { return piece_and_tries >> 16 & 255; }  // the last byte is padding
+  DEVICE u32 tries() const { return piece_and_tries & 0xFFFF; }
+};
+
 // Makes the next move, backing up as far as need be. False if nothing is left to try.
-DEVICE bool advance(const Tables &tables, Search &search) {
-  Work &work = search.work;
-  Progress &progress = search.progress;
-  int depth = progress.depth, key = 0, runner_up;
-  Level level = {};
-  if (depth < progress.last_depth) {
-    level.piece = search.state.levels[depth].piece;
-    level.salt = roll(progress.stream, progress.steps), level.tries = tables.tries;
-    level.key = ANY_KEY, key = UNKNOWN;
-  }
+DEVICE bool advance(const Tables &tables, Search &search, u32 &depth, u32 last_depth, u32 salt) {
+  Choice *levels = reinterpret_cast<Choice *>(search.state.levels);
+  Choice level = {salt, ANY_KEY, UNKNOWN, (levels[depth].piece_and_tries & 0xFF0000) + tables.tries};
+  if (depth == last_depth) level.runner_up = 0;
+  Keys keys;
   for (;;) {
-    runner_up = UNKNOWN;
-    if (key == UNKNOWN) {
-      Reach room = reach(tables, work.position, level.piece / LANES);
-      bool early = depth < tables.first_moves * tables.colours;
-      const Taste &taste = early ? tables.first_taste : tables.taste;
-      Keys keys = best_two(tables, work, level.piece, room, taste, level.salt, level.key, HELD);
-      key = greatest(keys.best);
-      if (key) runner_up = greatest(keys.best == key ? keys.runner_up : keys.best);
+    keys = {level.runner_up, UNKNOWN};
+    if (keys.best == UNKNOWN) {
+      Reach room = reach(tables, search.board, colour_of(level.piece()));
+      const Taste &taste = (&tables.first_taste)[depth >= tables.first_moves * FREE_COLOURS];
+      keys = best_two(tables, search.board, search.sites, level.piece(), room, taste, level.salt,
+                      level.key, HELD);
     }
-    if (key) break;
-    if (!depth) return false;
-    level = search.state.levels[--depth];
-    lift(tables, work.position, level.piece);
-    key = level.tries ? level.runner_up : 0;
+    if (keys.best) break;
+    do {
+      if (!depth) return false;
+      level = levels[--depth];
+      lift(tables, search.board, level.piece());
+    } while (!level.tries() || !level.runner_up);
   }
-  level.key = key, level.runner_up = runner_up, level.tries--;
-  put(tables, work.position, level.piece, move_of(tables, level.piece, key));
-  once([&] {
-    search.state.levels[depth] = level;
-    progress.pieces += (depth + 1 - progress.depth) * tables.images;
-    progress.depth = depth + 1;
-  });
+  put(tables, search.board, level.piece(), move_of(tables, level.piece(), keys.best));
+  once([&] { levels[depth] = {level.salt, keys.best, keys.runner_up, level.piece_and_tries - 1}; });
+  depth++;
   return true;
 }
 
+// Takes up to `most` steps and returns how many. Unless the restart runs `dry`, the caller notes the
+// last of them, so they end with any step that is traced or that goes deeper than all before.
+DEVICE u32 take_steps(const Tables &tables, Search &search, u32 most, bool &dry) {
+  Progress &progress = search.progress;
+  const u32 salts = roll(progress.stream, progress.steps + lane()), last_depth = progress.last_depth;
+  u32 depth = progress.depth, steps = 0;
+  const int given = progress.pieces - depth * SYMMETRIES;
+  const u32 usual_depth = lesser<u32>((progress.deepest - given) / SYMMETRIES, last_depth - 1);
+  most = lesser<i64>(lesser<u32>(most, LANES), progress.budget - progress.steps);
+  most = progress.trace == UNTRACED && progress.steps ? most : 1;
+  do dry = !advance(tables, search, depth, last_depth, __shfl_sync(WARP, salts, steps));
+  while (!dry && ++steps < most && depth <= usual_depth);
+  once([&] {
+    progress.depth = depth, progress.pieces = given + depth * SYMMETRIES;
+    progress.steps += steps - !dry;
+  });
+  return steps;
+}
+
 KERNEL backtrack(BUFFERS) {
-  __shared__ Desk desks[WARPS_PER_BLOCK];
+  __shared__ Workspace workspaces[WARPS_PER_BLOCK];
   if (slot_number() >= slots) return;
   const Tables &tables = *all_tables;
-  Search search(states[slot_number()], desks[warp_in_block()]);
+  Search search(states[slot_number()], workspaces[warp_in_block()]);
   u32 spent = 0;
   for (u32 left = control->allowance; left; left--) {
     int outcome = DRY;
     if (search.progress.active) {
-      if (advance(tables, search)) {
-        note_merit(tables, *control, search, 0);
+      bool dry;
+      u32 steps = take_steps(tables, search, left, dry);
+      spent += steps, left -= steps - !dry;
+      if (!dry) {
+        note_merit(*control, search, 0);
         outcome = note_step(tables, search.progress, traces, finished(tables, search));
-        spent++;
       }
     } else if (!claim(tables, *control, search, queue)) {
       break;

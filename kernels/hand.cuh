@@ -2,15 +2,15 @@
 #pragma once
 #include "dice.cuh"
 
-DEVICE bool in_hand(const Position &position, int colour) {
+template <typename Where> DEVICE bool in_hand(const Where &position, int colour) {
   return position.moves[colour][lane()] == HELD;
 }
 
 // How many pieces are on the board, images included.
-DEVICE int pieces_down(const Tables &tables, const Position &position) {
+template <typename Where> DEVICE int pieces_down(const Tables &tables, const Where &position) {
   int held = 0;
-  for (int colour = 0; colour < tables.colours; colour++) held += in_hand(position, colour);
-  return tables.game_moves - total(held) * tables.images;
+  for (int colour = 0; colour < FREE_COLOURS; colour++) held += in_hand(position, colour);
+  return tables.game_moves - total(held) * SYMMETRIES;
 }
 
 DEVICE int piece_keys(const Tables &tables, const i32 (*ranks)[LANES], int colour, u32 salt) {
@@ -18,14 +18,25 @@ DEVICE int piece_keys(const Tables &tables, const i32 (*ranks)[LANES], int colou
   return (ranks[colour][lane()] + noise(salt, piece, tables.order_noise)) << PIECE_BITS | piece;
 }
 
-// The highest of these colours' keys that is less than `below`.
-DEVICE int next_key(const Work &work, int first_colour, int end_colour, int below) {
-  int best = 0;
-  for (int colour = first_colour; colour < end_colour; colour++) {
-    int key = work.keys[colour][lane()];
-    best = larger(best, key < below ? key : 0);
-  }
-  return greatest(best);
-}
+// The keys of this lane's slot in each colour, highest first.
+struct Queue {
+  int keys[COLOURS] = {};
 
-DEVICE int piece_of(int key) { return key & ((1 << PIECE_BITS) - 1); }
+  DEVICE void add(int key) {
+    for (int place = 0; place < FREE_COLOURS; place++) {
+      int kept = larger(keys[place], key);
+      key = lesser(keys[place], key), keys[place] = kept;
+    }
+  }
+
+  // Removes the highest key of any lane, and returns it.
+  DEVICE int take() {
+    const int key = greatest(keys[0]);
+    if (keys[0] == key)
+      for (int place = 0; place < FREE_COLOURS; place++)
+        keys[place] = place + 1 < FREE_COLOURS ? keys[place + 1] : 0;
+    return key;
+  }
+};
+
+DEVICE u32 piece_of(int key) { return key & ((1 << PIECE_BITS) - 1); }

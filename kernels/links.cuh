@@ -5,26 +5,33 @@
 //
 // A lane touches only its own slot's links, and ballots stand in for `bench.down` and `bench.roots`.
 #pragma once
-#include "moves.cuh"
+#include "sites.cuh"
 
 constexpr u32 OPENS = 1u << 31;  // among a piece's links: it is an opener on a start square
 
-DEVICE u32 slots_down(const Bench &bench, int colour) {
-  return ballot(bench.position.moves[colour][lane()] < BOXED && lane() < MAX_SIDE);
+// The CPU's `Bench`, as it stays in shared memory.
+struct Workbench {
+  Sites sites;
+  Board board;
+  u32 links[COLOURS][LANES];
+};
+
+DEVICE u32 slots_down(const Workbench &bench, int colour) {
+  return ballot(bench.board.moves[colour][lane()] < BOXED && lane() < MAX_SIDE);
 }
 
-DEVICE u32 roots(const Bench &bench, int colour) {
+DEVICE u32 roots(const Workbench &bench, int colour) {
   return ballot(bench.links[colour][lane()] & OPENS);
 }
 
 // Brings the links up to date with a piece that has just been put down.
-DEVICE void link(const Tables &tables, const Guide &guide, Bench &bench, int colour, int slot) {
-  Row squares = body(tables, move_made(bench.position, colour * LANES + slot));
+DEVICE void link(const Tables &tables, const Guide &guide, Workbench &bench, int colour, int slot) {
+  Row squares = body(tables, move_made(bench.board, colour * LANES + slot));
   Row around = neighbours(squares).around;
   u32 met = 0;
   for (u32 others = slots_down(bench, colour) & ~(1u << slot); others; others &= others - 1) {
     int other = lowest_bit(others);
-    Row theirs = body(tables, move_made(bench.position, colour * LANES + other));
+    Row theirs = body(tables, move_made(bench.board, colour * LANES + other));
     met |= u32(anywhere(theirs & around)) << other;
   }
   bool opens = anywhere(squares & tables.starts[colour][lane()]) && guide.openers[colour] >> slot & 1;
@@ -33,7 +40,7 @@ DEVICE void link(const Tables &tables, const Guide &guide, Bench &bench, int col
 }
 
 // Those of the pieces `among` that hang together with the first of `seed`.
-DEVICE u32 group_of(const Bench &bench, int colour, u32 seed, u32 among) {
+DEVICE u32 group_of(const Workbench &bench, int colour, u32 seed, u32 among) {
   u32 links = bench.links[colour][lane()], group = seed & (0 - seed), before = 0;
   while (group != before) {
     before = group;
@@ -43,12 +50,12 @@ DEVICE u32 group_of(const Bench &bench, int colour, u32 seed, u32 among) {
 }
 
 // Whether `pieces` are joined to each other and to an opener through those `among`.
-DEVICE bool hangs(const Bench &bench, int colour, u32 pieces, u32 among) {
+DEVICE bool hangs(const Workbench &bench, int colour, u32 pieces, u32 among) {
   u32 group = group_of(bench, colour, pieces, among);
   return !pieces || (!(pieces & ~group) && group & roots(bench, colour));
 }
 
-DEVICE bool is_sound(const Guide &guide, const Bench &bench, int colour) {
+DEVICE bool is_sound(const Guide &guide, const Workbench &bench, int colour) {
   u32 down = slots_down(bench, colour), movable = guide.movable[colour];
   if (movable & ~down) return hangs(bench, colour, down & movable, down);
   bool can_end = !(down & guide.singles);
@@ -60,7 +67,7 @@ DEVICE bool is_sound(const Guide &guide, const Bench &bench, int colour) {
 }
 
 // How many pieces of a sound colour could have been the last to be added.
-DEVICE int removable(const Guide &guide, const Bench &bench, int colour) {
+DEVICE int removable(const Guide &guide, const Workbench &bench, int colour) {
   u32 down = slots_down(bench, colour), added = down & guide.movable[colour];
   u32 links = bench.links[colour][lane()];
   u32 leaves = added & ballot(popcount(links & down) < 2 && !(links & OPENS));

@@ -1,122 +1,105 @@
-// Putting pieces down, taking them up, and finding the best place for one.
-// A lane writes only its own row and slot; `best_two` alone reads the rows of others.
+// Putting pieces down and taking them up. Outside `toggle`, a lane touches only its own row and slot.
 #pragma once
 #include "board.cuh"
-#include "dice.cuh"
 
-constexpr int NEUTRAL_SCORE = 1 << 14;  // keeps every score positive
-
-struct Place { int shape, row, column; };
+// A `Position` as it stays in shared memory, where there is no room for its strays.
+struct Board {
+  Row empty[LANES], own[COLOURS][LANES];
+  i32 moves[COLOURS][LANES];
+};
+struct Place { u32 shape, row, column; };
 struct Reach { Row open, anchors; };
-struct Keys { int best, runner_up; };
 
-DEVICE Place unpack(int move) { return {move >> SHAPE_SHIFT, (move >> ROW_SHIFT) & 31, move & 63}; }
-DEVICE int spot(int move) { return move & ((1 << SHAPE_SHIFT) - 1); }
+DEVICE Place unpack(u32 move) { return {move >> SHAPE_SHIFT, (move >> ROW_SHIFT) & 31, move & 63}; }
+DEVICE u32 colour_of(u32 piece) { return FREE_COLOURS > 1 ? piece / LANES : 0; }
+DEVICE u32 slot_of(u32 piece) { return FREE_COLOURS > 1 ? piece % LANES : piece; }
+
+template <typename Target, typename Source>
+DEVICE void copy_position(Target &target, const Source &source) {
+  target.empty[lane()] = source.empty[lane()];
+  for (int colour = 0; colour < FREE_COLOURS; colour++) {
+    target.own[colour][lane()] = source.own[colour][lane()];
+    target.moves[colour][lane()] = source.moves[colour][lane()];
+  }
+}
 
 // The move that a piece has made, or HELD or BOXED.
-DEVICE int move_made(const Position &position, int piece) {
-  return __shfl_sync(WARP, position.moves[piece / LANES][lane()], piece % LANES);
+DEVICE int move_made(const Board &board, u32 piece) {
+  return __shfl_sync(WARP, board.moves[colour_of(piece)][lane()], slot_of(piece));
 }
 
-DEVICE Row body(const Tables &tables, int move) {
+// Only the column's own bits of `move` count.
+DEVICE Row shifted(Row squares, u32 move) {
+  return TRIANGLES ? squares << move % 64 : __funnelshift_l(0, squares, move);
+}
+
+DEVICE Row body(const Tables &tables, u32 move) {
   Place place = unpack(move);
-  return tables.bodies[place.shape * LANES + MAX_SIDE - place.row + lane()] << place.column;
+  return shifted(tables.bodies[place.shape * LANES + MAX_SIDE - place.row + lane()], move);
 }
 
-DEVICE int image(const Tables &tables, int move, int symmetry) {
-  const Shape &shape = tables.shapes[unpack(move).shape];
-  return tables.spot_images[symmetry][spot(move) + shape.first] + shape.image_offset[symmetry];
+DEVICE int image_shift(const Tables &tables, Place place, u32 symmetry) {
+  const Slope slope = tables.slopes[symmetry];
+  return (int(place.row) * slope.down + int(place.column) * slope.across) >> TRIANGLES;
 }
 
-DEVICE void toggle(const Tables &tables, Position &position, int colour, int move) {
-  Row squares = body(tables, move);
-  position.own[colour][lane()] ^= squares;
-  for (int symmetry = 1; symmetry < tables.images; symmetry++)
-    squares |= body(tables, image(tables, move, symmetry));
-  position.empty[lane()] ^= squares;
+DEVICE int image(const Tables &tables, int move, u32 symmetry) {
+  Place place = unpack(move);
+  return image_shift(tables, place, symmetry) + tables.shapes[place.shape].image_offset[symmetry];
 }
 
-DEVICE void put(const Tables &tables, Position &position, int piece, int move) {
-  toggle(tables, position, piece / LANES, move);
-  if (lane() == piece % LANES) position.moves[piece / LANES][lane()] = move;
+// Other lanes may be flipping squares of the same row. Shared memory has no wide atomics.
+DEVICE void flip(Row &row, Row squares) {
+  for (u32 half = 0; half < sizeof(Row) / sizeof(u32); half++)
+    atomicXor(reinterpret_cast<u32 *>(&row) + half, u32(squares >> 32 * half));
 }
 
-DEVICE void lift(const Tables &tables, Position &position, int piece) {
-  toggle(tables, position, piece / LANES, move_made(position, piece));
-  if (lane() == piece % LANES) position.moves[piece / LANES][lane()] = HELD;
+DEVICE void toggle(const Tables &tables, Board &board, u32 colour, int move) {
+  if (SYMMETRIES == 1) {
+    Row squares = body(tables, move);
+    board.own[colour][lane()] ^= squares, board.empty[lane()] ^= squares;
+    return;
+  }
+  // All images at once: a lane takes one row of one image.
+  const Place place = unpack(move);
+  const u32 symmetry = lane() / (LANES / IMAGES);
+  const ImageRow mine = (&tables.image_rows[0][0][0])[place.shape * LANES + lane()];
+  const u32 at = image_shift(tables, place, symmetry) + mine.offset;
+  const Row squares = shifted(mine.squares, at);
+  __syncwarp();
+  if (SYMMETRIES == IMAGES || symmetry < SYMMETRIES) flip(board.empty[at >> ROW_SHIFT], squares);
+  if (!symmetry) board.own[colour][at >> ROW_SHIFT] ^= squares;
+  __syncwarp();
+}
+
+DEVICE void put(const Tables &tables, Board &board, u32 piece, int move) {
+  toggle(tables, board, colour_of(piece), move);
+  if (lane() == slot_of(piece)) board.moves[colour_of(piece)][lane()] = move;
+}
+
+DEVICE void lift(const Tables &tables, Board &board, u32 piece) {
+  toggle(tables, board, colour_of(piece), move_made(board, piece));
+  if (lane() == slot_of(piece)) board.moves[colour_of(piece)][lane()] = HELD;
 }
 
 // The squares from which a colour may grow: all its own, but for a piece that comes last.
-DEVICE Row trunk(const Tables &tables, const Position &position, int colour) {
-  Row own = position.own[colour][lane()];
-  if (tables.last_slot < 0) return own;
-  int last = move_made(position, colour * LANES + tables.last_slot);
+DEVICE Row trunk(const Tables &tables, const Board &board, u32 colour) {
+  Row own = board.own[colour][lane()];
+  if (LAST_SLOT < 0) return own;
+  int last = move_made(board, colour * LANES + u32(LAST_SLOT));
   return last < BOXED ? own ^ body(tables, last) : own;
 }
 
 // The squares that a colour may cover, and those of them on which a new piece is attached.
-DEVICE Reach reach(const Tables &tables, const Position &position, int colour) {
-  Row own = position.own[colour][lane()];
+DEVICE Reach reach(const Tables &tables, const Board &board, u32 colour) {
+  Row own = board.own[colour][lane()];
   Neighbours near = neighbours(own);
-  if (tables.last_slot >= 0) {
-    own = trunk(tables, position, colour);
+  if (LAST_SLOT >= 0) {
+    own = trunk(tables, board, colour);
     near.around = neighbours(own).around;
   }
   Row starts = tables.starts[colour][lane()];
-  if (!(tables.shared_starts && anywhere(own & starts))) near.around |= starts;
-  Row open = position.empty[lane()] & tables.territory[colour][lane()] & ~near.beside;
+  if (!(SHARED_STARTS && anywhere(own & starts))) near.around |= starts;
+  Row open = board.empty[lane()] & tables.territory[colour][lane()] & ~near.beside;
   return {open, near.around & open};
-}
-
-// Every place where one shape lies on `work.open` and covers some of `work.anchors`.
-// Lanes read consecutive rows, so no two of them meet in a bank.
-DEVICE Row origins(const Tables &tables, const Work &work, int number) {
-  const Shape &shape = tables.shapes[number];
-  Row fits = tables.origins[number][lane()], attached = 0;
-#pragma unroll
-  for (int cell = 0; cell < CELLS; cell++) {
-    int row = (lane() + shape.down[cell]) % LANES;
-    fits &= work.open[row] >> shape.across[cell];
-    attached |= work.anchors[row] >> shape.across[cell];
-  }
-  return fits & attached;
-}
-
-DEVICE int score(const Tables &tables, const Work &work, int colour, int move, const Taste &taste) {
-  Place place = unpack(move);
-  const Shape &shape = tables.shapes[place.shape];
-  const Row *empty = work.position.empty, *own = work.position.own[colour];
-  int top = place.row - 1, column = place.column;
-  int points = NEUTRAL_SCORE - taste.gap * window_count(empty, top, column, shape.edges) +
-               taste.empty_corner * window_count(empty, top, column, shape.corners) +
-               taste.own_corner * window_count(own, top, column, shape.corners) +
-               ((taste.inward * tables.inwardness[spot(move) + shape.middle]) >> 3);
-  if (taste.pinhole) points -= taste.pinhole * window_count(work.dead_ends, top, column, shape.edges);
-  return points;
-}
-
-// The keys of a piece's two best placements in this lane's row, among those below a key, or 0.
-// The move `stale` scores less, since putting a piece back where it was changes nothing.
-DEVICE Keys best_two(const Tables &tables, Work &work, int piece, Reach room, const Taste &taste,
-                     u32 salt, int below, int stale) {
-  work.open[lane()] = room.open, work.anchors[lane()] = room.anchors;
-  if (taste.pinhole) work.dead_ends[lane()] = dead_ends(work.position.empty[lane()]);
-  __syncwarp();
-  int first = tables.first_shape[piece % LANES], end = tables.end_shape[piece % LANES];
-  int best = 0, runner_up = 0;
-  for (int shape = first; shape < end; shape++)
-    for (Row columns = origins(tables, work, shape); columns; columns &= columns - 1) {
-      int move = shape << SHAPE_SHIFT | lane() << ROW_SHIFT | lowest_bit(columns);
-      int points = score(tables, work, piece / LANES, move, taste);
-      points += noise(salt, move, taste.noise) - tables.repeat_penalty * (move == stale);
-      int key = (points << SCORE_SHIFT) + move - (first << SHAPE_SHIFT);
-      key = key < below ? key : 0;
-      runner_up = larger(runner_up, lesser(best, key)), best = larger(best, key);
-    }
-  __syncwarp();
-  return {best, runner_up};
-}
-
-DEVICE int move_of(const Tables &tables, int piece, int key) {
-  return (key & ((1 << SCORE_SHIFT) - 1)) + (tables.first_shape[piece % LANES] << SHAPE_SHIFT);
 }

@@ -5,11 +5,11 @@
 
 constexpr int UNLIMITED = ANY_KEY / 2;
 
-DEVICE int gap_energy(const Tables &tables, const Position &position) {
-  Row empty = position.empty[lane()];
+DEVICE int gap_energy(const Tables &tables, const Board &board) {
+  Row empty = board.empty[lane()];
   int energy = popcount(vertices(empty)) * tables.vertex_cost;
-  for (int colour = 0; colour < tables.colours; colour++) {
-    Reach room = reach(tables, position, colour);
+  for (int colour = 0; colour < FREE_COLOURS; colour++) {
+    Reach room = reach(tables, board, colour);
     energy -= popcount(room.anchors) * tables.anchor_gain + popcount(room.open) * tables.open_gain;
   }
   return total(energy);
@@ -19,7 +19,7 @@ DEVICE int gap_energy(const Tables &tables, const Position &position) {
 DEVICE Row targets(const Tables &tables, const Position &position, u32 dice) {
   Row empty = position.empty[lane()];
   if (int(dice >> 27) < tables.roaming || !anywhere(empty)) return tables.usable[lane()];
-  if (tables.central_hole && (dice >> 26) & 1 && anywhere(position.strays[lane()]))
+  if (CENTRAL_HOLE && (dice >> 26) & 1 && anywhere(position.strays[lane()]))
     return position.strays[lane()];
   return empty;
 }
@@ -27,7 +27,7 @@ DEVICE Row targets(const Tables &tables, const Position &position, u32 dice) {
 // Pieces that stay in hand grow dearer, until the search trades them for others.
 DEVICE void grow_worry(const Tables &tables, Search &search) {
   int missing = 0;
-  for (int colour = 0; colour < tables.colours; colour++) {
+  for (int colour = 0; colour < FREE_COLOURS; colour++) {
     bool held = in_hand(search.state.accepted, colour);
     i32 &worry = search.state.worry[colour][lane()];
     worry = ((worry * 31) >> 5) + (held ? tables.frustration : 0);
@@ -42,11 +42,10 @@ DEVICE void grow_worry(const Tables &tables, Search &search) {
 
 // Tries one change. True if it leaves a perfect game.
 DEVICE bool step(const Tables &tables, Control &control, Search &search) {
-  Position &trial = search.work.position;
+  Board &trial = search.board;
   Progress &progress = search.progress;
   bool first = progress.steps == 0;
-  u32 dice = roll(progress.stream, 2 * progress.steps);
-  u32 salt = roll(progress.stream, 2 * progress.steps + 1);
+  const auto [dice, salt] = rolls(progress);
   int affordable = UNLIMITED, limit = UNLIMITED;
   if (first) {
     freeze(tables, search);
@@ -62,7 +61,7 @@ DEVICE bool step(const Tables &tables, Control &control, Search &search) {
   int missing = refill_hand(tables, search, taste, salt, affordable);
   if (missing > affordable) return false;
   u32 changed = first ? 15 : 0;  // a bit for each colour
-  for (int colour = 0; colour < tables.colours; colour++)
+  for (int colour = 0; colour < FREE_COLOURS; colour++)
     changed |= u32(ballot(moved(search, colour)) != 0) << colour;
   if (!changed) return false;
   int energy = missing + gap_energy(tables, trial);
@@ -70,31 +69,32 @@ DEVICE bool step(const Tables &tables, Control &control, Search &search) {
 
   int loose = 0, bearable = larger(limit - energy, 0) / LOOSE_COST;
   u32 loose_bytes = 0;
-  for (int colour = 0; colour < tables.colours; colour++) {
+  for (int colour = 0; colour < FREE_COLOURS; colour++) {
     int groups = (changed >> colour) & 1 ? loose_groups(tables, trial, colour, bearable - loose + 1)
                                          : (progress.loose_bytes >> (8 * colour)) & 255;
     loose += groups, loose_bytes |= groups << (8 * colour);
     if (loose > bearable) return false;
   }
-  int strays = find_strays(tables, trial);
-  int flaw_cost = LOOSE_COST * loose + tables.stray_cost * strays;
+  Row outside = stray_squares(tables, trial);
+  int strays = count_strays(outside), flaw_cost = LOOSE_COST * loose + tables.stray_cost * strays;
   bool solved = !(missing || loose || strays);
   if (solved || energy + flaw_cost <= limit) {
     accept(tables, search);
+    if (CENTRAL_HOLE) search.state.accepted.strays[lane()] = outside;
     once([&] {
       progress.missing = missing, progress.flaw_cost = flaw_cost;
       progress.energy = energy + flaw_cost, progress.loose_bytes = loose_bytes;
     });
-    note_merit(tables, control, search, 16 * loose + strays);
+    note_merit(control, search, 16 * loose + strays);
   }
   return solved;
 }
 
 KERNEL refill(BUFFERS) {
-  __shared__ Desk desks[WARPS_PER_BLOCK];
+  __shared__ Workspace workspaces[WARPS_PER_BLOCK];
   if (slot_number() >= slots) return;
   const Tables &tables = *all_tables;
-  Search search(states[slot_number()], desks[warp_in_block()]);
+  Search search(states[slot_number()], workspaces[warp_in_block()]);
   u32 spent = 0;
   for (u32 left = control->allowance; left; left--) {
     int outcome;

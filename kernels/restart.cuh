@@ -1,7 +1,7 @@
 // What every strategy does with a restart: claim it, open it, note its steps, and report it.
 #pragma once
+#include "choice.cuh"
 #include "hand.cuh"
-#include "moves.cuh"
 
 // Every kernel takes the same buffers. With `__restrict__`, the compiler would hoist the tables'
 // values out of every loop, and run out of registers.
@@ -25,40 +25,34 @@ constexpr int ORDER_ROLL = -1, LEAD_ROLLS = -32;
 
 // The hot part of a slot, which stays in shared memory during a launch. In registers, the progress
 // would leave too few of them for half occupancy. It changes only through `once`.
-struct Desk {
-  Work work;
+struct Workspace {
+  Sites sites;
+  Board board;
   Progress progress;
 };
 
 struct Search {
   State &state;
-  Work &work;
+  Sites &sites;
+  Board &board;
   Progress &progress;
 
-  DEVICE Search(State &state, Desk &desk) : state(state), work(desk.work), progress(desk.progress) {
-    copy_words(work, state.work), copy_words(progress, state.progress);
+  DEVICE Search(State &state, Workspace &hot)
+      : state(state), sites(hot.sites), board(hot.board), progress(hot.progress) {
+    copy_position(board, state.work.position), copy_words(progress, state.progress);
   }
 
   DEVICE void suspend(Control &control, u32 spent) {
-    copy_words(state.work, work), copy_words(state.progress, progress);
+    copy_position(state.work.position, board), copy_words(state.progress, progress);
     if (lane() == 0) atomicAdd(&control.spent, u64(spent));
   }
 };
-
-DEVICE void copy_position(const Tables &tables, Position &target, const Position &source) {
-  target.empty[lane()] = source.empty[lane()];
-  if (tables.central_hole) target.strays[lane()] = source.strays[lane()];
-  for (int colour = 0; colour < tables.colours; colour++) {
-    target.own[colour][lane()] = source.own[colour][lane()];
-    target.moves[colour][lane()] = source.moves[colour][lane()];
-  }
-}
 
 // Takes the next restart from the queue and sets up its opening, if one is left.
 DEVICE bool claim(const Tables &tables, Control &control, Search &search, const u64 *queue) {
   u32 ticket = take_ticket(control.claimed);
   if (ticket >= control.queued) return false;
-  copy_position(tables, search.work.position, tables.opening);
+  copy_position(search.board, tables.opening);
   once([&] {
     Progress &progress = search.progress;
     u64 number = queue[ticket], trace = number - tables.first_traced;
@@ -80,34 +74,34 @@ DEVICE int lead_slot(const Search &search, const u8 *leads, int colour, int inde
 
 // Puts down the pieces that must come first, for good. False if one of them finds no place.
 DEVICE bool place_leads(const Tables &tables, Search &search, const u8 *leads) {
-  Work &work = search.work;
-  int pieces = pieces_down(tables, work.position);
+  int pieces = pieces_down(tables, search.board);
   once([&] { search.progress.deepest = pieces; });
-  for (int colour = 0; colour < tables.colours; colour++) {
+#pragma unroll 1
+  for (int colour = 0; colour < FREE_COLOURS; colour++) {
     Row anchors = tables.starts[colour][lane()], led = 0;
 #pragma unroll 1
     for (int index = 0; index < MAX_LEAD; index++) {
       int slot = lead_slot(search, leads, colour, index), piece = colour * LANES + slot;
       if (slot == NO_PIECE) break;
-      if (move_made(work.position, piece) == HELD) {
-        Reach room = {reach(tables, work.position, colour).open, anchors};
+      if (move_made(search.board, piece) == HELD) {
+        Reach room = {reach(tables, search.board, colour).open, anchors};
         u32 salt = roll(search.progress.stream, LEAD_ROLLS + colour * MAX_LEAD + index);
-        Keys keys = best_two(tables, work, piece, room, tables.lead_taste, salt, ANY_KEY, HELD);
-        int key = greatest(keys.best);
+        int key = best_two(tables, search.board, search.sites, piece, room, tables.lead_taste, salt,
+                           ANY_KEY, HELD).best;
         if (!key) return false;
-        put(tables, work.position, piece, move_of(tables, piece, key));
+        put(tables, search.board, piece, move_of(tables, piece, key));
       }
-      led |= body(tables, move_made(work.position, piece));
+      led |= body(tables, move_made(search.board, piece));
       anchors = neighbours(led).around;
     }
   }
-  pieces = pieces_down(tables, work.position);
+  pieces = pieces_down(tables, search.board);
   once([&] { search.progress.deepest = search.progress.pieces = pieces; });
   return true;
 }
 
 // Keeps the trial if it is the best position that this slot has seen.
-DEVICE void note_merit(const Tables &tables, Control &control, Search &search, int flaws) {
+DEVICE void note_merit(Control &control, Search &search, int flaws) {
   int merit = 2048 + 4 * search.progress.pieces - flaws;
   if (merit <= search.progress.record) return;
   u32 record = u32(merit) << SLOT_BITS | slot_number();
@@ -115,8 +109,8 @@ DEVICE void note_merit(const Tables &tables, Control &control, Search &search, i
     search.progress.record = merit;
     atomicMax(&control.record, record);
   });
-  for (int colour = 0; colour < tables.colours; colour++)
-    search.state.record_moves[colour][lane()] = search.work.position.moves[colour][lane()];
+  for (int colour = 0; colour < FREE_COLOURS; colour++)
+    search.state.record_moves[colour][lane()] = search.board.moves[colour][lane()];
 }
 
 // Counts a step, and returns the restart's outcome so far.
@@ -132,22 +126,22 @@ DEVICE int note_step(const Tables &tables, Progress &progress, u8 *traces, bool 
 
 // Numbers the moves and puts them in a legal order: the lead, then by rank where attached.
 DEVICE void write_game(const Tables &tables, Search &search, const u8 *leads, u16 *game) {
-  Work &work = search.work;
-  for (int colour = 0; colour < tables.colours; colour++) {
-    bool boxed = lane() >= MAX_SIDE || work.position.moves[colour][lane()] == BOXED;
-    work.keys[colour][lane()] = boxed ? 0 : piece_keys(tables, tables.rank, colour, order_salt(search));
+#pragma unroll 1
+  for (int colour = 0; colour < FREE_COLOURS; colour++) {
+    bool boxed = lane() >= MAX_SIDE || search.board.moves[colour][lane()] == BOXED;
+    int keys = boxed ? 0 : piece_keys(tables, tables.rank, colour, order_salt(search));
     Row anchors = tables.starts[colour][lane()], played = 0;
-    for (int index = 0, key = ANY_KEY; (key = next_key(work, colour, colour + 1, key));) {
+    for (int index = 0, key = ANY_KEY; (key = greatest(keys < key ? keys : 0));) {
       int slot = lead_slot(search, leads, colour, index);
       slot = slot == NO_PIECE ? piece_of(key) % LANES : slot;
-      int move = move_made(work.position, colour * LANES + slot);
+      int move = move_made(search.board, colour * LANES + slot);
       if (!anywhere(body(tables, move) & anchors)) continue;
-      if (int symmetry = lane(); symmetry < tables.images) {
+      if (int symmetry = lane(); symmetry < SYMMETRIES) {
         Place place = unpack(image(tables, move, symmetry));
         int number = tables.row_numbers[place.shape][place.row] + (place.column >> TRIANGLES);
         game[tables.turns[symmetry][colour][index]] = number;
       }
-      if (lane() == slot) work.keys[colour][slot] = 0;
+      if (lane() == slot) keys = 0;
       played |= body(tables, move);
       anchors = neighbours(played).around, index++, key = ANY_KEY;
     }

@@ -1,7 +1,15 @@
 // The step that refilling and walking share: clear a patch, put the pieces back, keep the result.
-// `state.accepted` is where the search stands, and `work.position` is the trial.
+// `state.accepted` is where the search stands, and `search.board` is the trial.
 #pragma once
 #include "restart.cuh"
+
+// A step's two random words, which two lanes work out at once.
+struct Rolls { u32 dice, salt; };
+
+DEVICE Rolls rolls(const Progress &progress) {
+  u32 mine = roll(progress.stream, 2 * progress.steps + lane());
+  return {__shfl_sync(WARP, mine, 0), __shfl_sync(WARP, mine, 1)};
+}
 
 DEVICE int owner_index(int row, int column) {
   return (row + OWNER_MARGIN) * OWNER_STRIDE + column + OWNER_MARGIN;
@@ -27,9 +35,9 @@ DEVICE bool ruin(const Tables &tables, Search &search, Row targets, u32 dice) {
   owner = owner == NOBODY ? -1 : owner;
   int piece = greatest(owner);
   if (piece < 0) return false;
-  copy_position(tables, search.work.position, search.state.accepted);
+  copy_position(search.board, search.state.accepted);
   for (; piece >= 0; piece = greatest(owner < piece ? owner : -1))
-    lift(tables, search.work.position, piece);
+    lift(tables, search.board, piece);
   return true;
 }
 
@@ -37,23 +45,23 @@ DEVICE bool ruin(const Tables &tables, Search &search, Row targets, u32 dice) {
 // Gives up as soon as that is more than `affordable`.
 DEVICE int refill_hand(const Tables &tables, Search &search, const Taste &taste, u32 salt,
                        int affordable) {
-  Work &work = search.work;
   const Position &accepted = search.state.accepted;
-  Row freed = work.position.empty[lane()] & ~accepted.empty[lane()];
-  for (int colour = 0; colour < tables.colours; colour++) {
+  Row freed = search.board.empty[lane()] & ~accepted.empty[lane()];
+  Queue queue;
+  for (int colour = 0; colour < FREE_COLOURS; colour++) {
     int waiting = in_hand(accepted, colour) ? tables.impatience << PIECE_BITS : 0;
     int key = piece_keys(tables, tables.rank, colour, salt) + waiting;
-    work.keys[colour][lane()] = in_hand(work.position, colour) ? key : 0;
+    queue.add(in_hand(search.board, colour) ? key : 0);
   }
-  int missing = 0, key = ANY_KEY;
-  while (missing <= affordable && (key = next_key(work, 0, tables.colours, key))) {
-    int piece = piece_of(key), colour = piece / LANES, slot = piece % LANES;
-    Reach room = reach(tables, work.position, colour);
+  int missing = 0;
+  for (int key; missing <= affordable && (key = queue.take());) {
+    const u32 piece = piece_of(key), colour = colour_of(piece), slot = slot_of(piece);
+    Reach room = reach(tables, search.board, colour);
     int stale = accepted.moves[colour][slot], best = 0;
     // A piece that did not fit before can only have gained a place where squares were freed.
     if (stale != HELD || anywhere(room.anchors & freed))
-      best = greatest(best_two(tables, work, piece, room, taste, salt, ANY_KEY, stale).best);
-    if (best) put(tables, work.position, piece, move_of(tables, piece, best));
+      best = best_two(tables, search.board, search.sites, piece, room, taste, salt, ANY_KEY, stale).best;
+    if (best) put(tables, search.board, piece, move_of(tables, piece, best));
     else missing += tables.cost[slot] + search.state.worry[colour][slot];
   }
   return missing;
@@ -61,12 +69,12 @@ DEVICE int refill_hand(const Tables &tables, Search &search, const Taste &taste,
 
 // Whether the trial has changed this lane's slot.
 DEVICE bool moved(const Search &search, int colour) {
-  return search.state.accepted.moves[colour][lane()] != search.work.position.moves[colour][lane()];
+  return search.state.accepted.moves[colour][lane()] != search.board.moves[colour][lane()];
 }
 
 // Each lane marks a move of its own, if it has one.
 DEVICE void mark(const Tables &tables, State &state, int move, int owner) {
-  for (int symmetry = 0; move < BOXED && symmetry < tables.images; symmetry++) {
+  for (int symmetry = 0; move < BOXED && symmetry < SYMMETRIES; symmetry++) {
     Place place = unpack(image(tables, move, symmetry));
     const Shape &shape = tables.shapes[place.shape];
 #pragma unroll
@@ -79,14 +87,14 @@ DEVICE void mark(const Tables &tables, State &state, int move, int owner) {
 
 DEVICE void accept(const Tables &tables, Search &search) {
   State &state = search.state;
-  const Position &trial = search.work.position;
-  for (int colour = 0; colour < tables.colours; colour++)
+  const Board &trial = search.board;
+  for (int colour = 0; colour < FREE_COLOURS; colour++)
     if (moved(search, colour)) mark(tables, state, state.accepted.moves[colour][lane()], NOBODY);
   __syncwarp();
-  for (int colour = 0; colour < tables.colours; colour++)
+  for (int colour = 0; colour < FREE_COLOURS; colour++)
     if (moved(search, colour))
       mark(tables, state, trial.moves[colour][lane()], colour * LANES + lane());
-  copy_position(tables, state.accepted, trial);
+  copy_position(state.accepted, trial);
   int pieces = pieces_down(tables, trial);
   once([&] { search.progress.pieces = pieces; });
 }
@@ -96,8 +104,8 @@ DEVICE void freeze(const Tables &tables, Search &search) {
   State &state = search.state;
   for (int index = lane(); index < int(sizeof state.owners); index += LANES)
     state.owners[index] = NOBODY;
-  for (int colour = 0; colour < tables.colours; colour++) state.worry[colour][lane()] = 0;
-  copy_position(tables, state.accepted, search.work.position);
+  for (int colour = 0; colour < FREE_COLOURS; colour++) state.worry[colour][lane()] = 0;
+  copy_position(state.accepted, search.board);
   state.accepted.empty[lane()] = 0;  // so that every empty square counts as freed
   __syncwarp();
 }

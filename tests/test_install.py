@@ -15,7 +15,6 @@ from pathlib import Path
 
 import pytest
 
-from gpusearch.backends.cuda.source import kernel_names, kernel_source
 from tests.support import ROOT, answer, program
 
 SHIPPED = ["pyproject.toml", "README.md", ".gitignore", "gpusearch", "kernels"]
@@ -58,10 +57,15 @@ def installed(requirement, folder):
 def assert_has_its_own_kernels(scripts, package, folder):
     script = """if True:
         import json
-        from gpusearch.backends.cuda.source import FOLDER, kernel_names, kernel_source
-        print(json.dumps([str(FOLDER), [kernel_source(n, "square") for n in kernel_names()]]))"""
-    found = json.loads(call(scripts / "python", "-c", script, cwd=folder))
-    assert found == [str(package / "kernels"), [kernel_source(n, "square") for n in kernel_names()]]
+        from gpusearch.backends.cuda.source import FOLDER
+        print(json.dumps(str(FOLDER)))"""
+    found = Path(json.loads(call(scripts / "python", "-c", script, cwd=folder)))
+    assert found == package / "kernels"
+    assert sources_in(found) == sources_in(ROOT / "kernels") != {}
+
+
+def sources_in(folder):
+    return {file.relative_to(folder): file.read_text() for file in folder.rglob("*.cu*")}
 
 
 def snapshot(folder):

@@ -35,8 +35,8 @@ class Annealer:
         problem, lattice = job.problem, job.problem.rules.board.lattice
         self._job, self._layout = job, k.layout(lattice)
         self._course = course = plan_course(problem, job.settings.budget)
-        self._kernel = processor.kernel("anneal", lattice)
         tables = problem_tables(problem)
+        self._kernel = processor.kernel("anneal", problem.rules, tables[0])
         tables["seed"] = job.seed
         self._opening = tables[0]["opening"]["moves"]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gpusearch.backends import layout as k
 from gpusearch.rules.board import MAX_SIDE, Point, Square
 from gpusearch.rules.ruleset import Ruleset
-from gpusearch.rules.symmetry import Symmetry, square_map
+from gpusearch.rules.symmetry import Symmetry
 
 
 class Geometry:
@@ -50,6 +50,7 @@ class Geometry:
             piece = list(self.rules.sizes).index(name)
             shapes = [number for number, shape in enumerate(table.shapes) if shape.piece == piece]
             tables["first_shape"][slot], tables["end_shape"][slot] = shapes[0], shapes[-1] + 1
+            tables["piece_numbers"][slot] = piece
 
         rows, columns = np.divmod(self.spot(table.origin), 1 << k.ROW_SHIFT)
         tables["row_numbers"][table.shape, rows] = np.arange(len(table)) - (
@@ -67,14 +68,27 @@ class Geometry:
         tables["inwardness"][self.spot(squares)] = np.rint(128 * (1 - distance / distance.max()))
 
     def fill_image(self, tables: Any, number: int, symmetry: Symmetry) -> None:
-        moved = square_map(self.board, symmetry)
-        assert moved is not None
-        spots = tables["spot_images"][number]
-        spots[self.spot(np.array(list(moved)))] = self.spot(np.array(list(moved.values())))
-        shapes, examples = np.unique(self.placements.shape, return_index=True)
-        firsts = spots[self.spot(self.placements.squares[examples, 0])]
-        images = self.move(self.placements.images(symmetry)[examples])
-        tables["shapes"]["image_offset"][shapes, number] = images - firsts
+        """A symmetry is affine: one slope serves all shapes, and each has its own offset."""
+        table, slope = self.placements, tables["slopes"][number]
+
+        def turned(row: int, column: int) -> int:
+            y, x = symmetry.moved(self.board, (row, column))
+            return (y << k.ROW_SHIFT) + x
+
+        # After two steps a triangle points the same way again.
+        twice = turned(2, 0) - turned(0, 0), turned(0, 2) - turned(0, 0)
+        slope["down"], slope["across"] = (each >> (not self.triangles) for each in twice)
+        shapes, examples = np.unique(table.shape, return_index=True)
+        rows, columns = np.divmod(self.spot(table.origin[examples]), 1 << k.ROW_SHIFT)
+        shifts = (rows * slope["down"] + columns * slope["across"]) >> self.triangles
+        images = table.images(symmetry)[examples]
+        tables["shapes"]["image_offset"][shapes, number] = self.move(images) - shifts
+        image_rows = tables["image_rows"][:, number]
+        lines = np.arange(image_rows.shape[1])
+        starts = table.shape[images] * k.LANES + MAX_SIDE
+        image_rows["squares"][shapes] = tables["bodies"][starts[:, None] + lines]
+        spots = self.spot(table.origin[images]) - shifts
+        image_rows["offset"][shapes] = spots[:, None] + (lines << k.ROW_SHIFT)
 
     def _fill_shape(self, tables: Any, number: int, cells: Sequence[Point], kind: int) -> None:
         shape, board = tables["shapes"][number], self.board
@@ -86,7 +100,7 @@ class Geometry:
         padded = np.resize(cells, (len(shape["down"]), 2))
         shape["down"], shape["across"] = padded[:, 0], padded[:, 1] + k.MARGIN
         spots = [(y << k.ROW_SHIFT) + x for y, x in cells]
-        shape["first"], shape["middle"] = spots[0], spots[len(spots) // 2]
+        shape["middle"] = spots[len(spots) // 2]
         for y, x in cells:
             tables["bodies"][number * k.LANES + MAX_SIDE + y] |= 1 << (x + k.MARGIN)
 

@@ -58,12 +58,17 @@ MOVES_PER_TRY = 4
 NO_COLOUR = -1
 
 CONSTANTS = {name: value for name, value in globals().items() if name.isupper()}
+_VECTOR_BYTES = 16
+# Records that a GPU loads many fields of at once, and so must know to be aligned.
+_ALIGNMENTS = {"Shape": _VECTOR_BYTES, "Taste": _VECTOR_BYTES, "Slope": 8, "ImageRow": 8}
 
 
 class Layout(NamedTuple):
     """In the order in which C++ must see them."""
 
     Shape: np.dtype[np.void]
+    Slope: np.dtype[np.void]
+    ImageRow: np.dtype[np.void]
     Taste: np.dtype[np.void]
     Position: np.dtype[np.void]
     Tables: np.dtype[np.void]
@@ -93,16 +98,19 @@ def layout(lattice: str) -> Layout:
     shape = _record(
         edges=("u4", window_words),  # the squares beside it, as `window` cuts them out
         corners=("u4", window_words),
+        image_offset=("i4", IMAGES),  # the image of a move, less what `Slope` gives for its spot
         down=("u1", cells),  # a small piece repeats its cells
         across=("u1", cells),  # MARGIN included
-        first="u2",  # its first cell's spot, from its origin
-        middle="u2",
-        image_offset=("i4", IMAGES),  # from the image of its first cell to the image of the move
+        middle="u2",  # its middle cell's spot, from its origin
+        unused=("u1", -(2 * cells + 2) % _VECTOR_BYTES),
     )
+    # How far a move's image shifts, in spots, for a step of its own. Triangles count in halves.
+    slope = _record(down="i4", across="i4")
+    # One row of one image of a shape, and its spot less what `Slope` gives.
+    image_row = _record(squares="u4", offset="i4")
     # What a placement scores for each square of each sort; `noise` is the range of a random term.
-    taste = _record(
-        gap="i4", own_corner="i4", empty_corner="i4", pinhole="i4", inward="i4", noise="i4"
-    )
+    weights = "gap", "own_corner", "empty_corner", "pinhole", "inward", "noise"
+    taste = _record(**dict.fromkeys(weights, "i4"), unused="u8")
     position = _record(
         empty=board,
         own=boards,
@@ -110,6 +118,12 @@ def layout(lattice: str) -> Layout:
         moves=by_piece,
     )
     tables = _record(
+        shapes=(shape, MAX_SHAPES),
+        lead_taste=taste,
+        first_taste=taste,
+        taste=taste,
+        slopes=(slope, IMAGES),
+        image_rows=(image_row, (MAX_SHAPES, IMAGES, LANES // IMAGES)),
         origins=(row, (MAX_SHAPES, LANES)),  # where a shape may go without meeting its own image
         bodies=(row, (MAX_SHAPES + 2) * LANES),  # a shape's rows, after MAX_SIDE empty ones
         territory=boards,
@@ -121,19 +135,15 @@ def layout(lattice: str) -> Layout:
         rank=by_piece,  # higher goes down sooner
         opener_rank=by_piece,  # the same for a first move; 0 if the piece cannot make it
         cost=("i4", LANES),  # of a piece left in hand
+        piece_numbers=("i4", LANES),  # by slot, among the variant's pieces
         first_shape=("i4", LANES),
         end_shape=("i4", LANES),
         opening=position,
-        shapes=(shape, MAX_SHAPES),
-        spot_images=("u2", (IMAGES, SPOTS)),
         inwardness=("u1", SPOTS),
         row_numbers=("i4", (MAX_SHAPES, MAX_SIDE)),  # a placement's number, less its column's part
         turns=("u1", (IMAGES, COLOURS, MAX_SIDE)),  # where a colour's nth move stands in a game
         patches=("i2", (PATCHES, LANES)),  # sets of squares to clear, as offsets among owners
         thresholds=("i4", THRESHOLDS),  # how much worse a step may be
-        lead_taste=taste,
-        first_taste=taste,
-        taste=taste,
         seed="u8",
         budget="i8",
         leads="u8",
@@ -146,7 +156,7 @@ def layout(lattice: str) -> Layout:
         **dict.fromkeys(("tries", "first_moves", "order_noise", "patch_size"), "i4"),
         **dict.fromkeys(("impatience", "repeat_penalty", "frustration", "slack"), "i4"),
         **dict.fromkeys(("vertex_cost", "roaming", "anchor_gain", "open_gain", "stray_cost"), "i4"),
-        next_colour=("u1", COLOURS),  # after a quarter turn
+        next_colour=("u1", _VECTOR_BYTES),  # after a quarter turn
     )
     # The hot part of a search, which a warp keeps in shared memory.
     work = _record(
@@ -207,8 +217,10 @@ def layout(lattice: str) -> Layout:
         **dict.fromkeys(("index", "stage", "fine"), "i4"),
         luck="u4",
     )
-    search = shape, taste, position, tables, work, level, progress, state, control, result
-    return Layout(*search, halo, guide, stage, bench, chain)
+    problem = shape, slope, image_row, taste, position, tables
+    return Layout(
+        *problem, work, level, progress, state, control, result, halo, guide, stage, bench, chain
+    )
 
 
 def cuda_header(lattice: str) -> str:
@@ -222,7 +234,8 @@ def cuda_header(lattice: str) -> str:
             lines.append(f"using {kind}{8 * size} = {sign} {word};")
     lines += [f"constexpr int {name} = {value};" for name, value in CONSTANTS.items()]
     for name, record in records.items():
-        lines.append(f"struct {name} {{")
+        aligned = f"alignas({_ALIGNMENTS[name]}) " if name in _ALIGNMENTS else ""
+        lines.append(f"struct {aligned}{name} {{")
         for field, (dtype, *_) in record.fields.items():
             lines.append(f"  {names[dtype.base]} {field}{''.join(f'[{n}]' for n in dtype.shape)};")
         lines += ["};", f'static_assert(sizeof({name}) == {record.itemsize}, "{name}");']

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
+from gpusearch.rules.ruleset import Ruleset
+
 
 class Buffer(Protocol):
     """A one-dimensional array, of any dtype, in a processor's memory."""
@@ -35,5 +37,5 @@ class Processor(Protocol):
     def buffer(self, items: NDArray[Any]) -> Buffer:
         """A copy of `items` in the processor's memory."""
 
-    def kernel(self, name: str, lattice: str) -> Kernel:
-        """The kernel of the file `name`, compiled for "square" or "triangle" boards."""
+    def kernel(self, name: str, rules: Ruleset, tables: Any) -> Kernel:
+        """The kernel of the file `name`, compiled for these rules and their `Tables`."""

@@ -35,8 +35,8 @@ class SlotWorker:
     ) -> None:
         self._job, self._traced = job, traced
         self._layout = k.layout(job.problem.rules.board.lattice)
-        self._kernel = processor.kernel(kernel_name(job), job.problem.rules.board.lattice)
         tables = job_tables(job, traced)
+        self._kernel = processor.kernel(kernel_name(job), job.problem.rules, tables[0])
         self._trace_steps = int(tables[0]["trace_steps"])
         self._slots = min(self._kernel.slots, 2**k.SLOT_BITS)
         while True:

@@ -127,4 +127,4 @@ def _fill_quarter_turn(tables: Any, problem: Problem) -> None:
             "Minimising symmetry needs a quarter turn: four colours on a square board."
         ) from None
     Geometry(problem.rules).fill_image(tables, 1, turn.symmetry)
-    tables["next_colour"], tables["minimise"] = turn.colours, True
+    tables["next_colour"][: k.COLOURS], tables["minimise"] = turn.colours, True

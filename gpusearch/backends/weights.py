@@ -21,20 +21,18 @@ _SHUFFLE, _STRICT = 10_000, 4_000
 def fill_weights(tables: Any, job: Job) -> None:
     knobs = SimpleNamespace(**{**dict.fromkeys(vars(job.settings), 0), **job.settings.chosen()})
     _fill_pieces(tables, job, knobs)
-    taste = (
-        _SQUARE,
-        knobs.corner_bonus,
-        knobs.elbow_room,
-        knobs.pinhole_penalty,
-        0,
-        knobs.placement_noise,
-    )
-    tables["taste"] = taste
-    tables["first_taste"] = (*taste[:4], knobs.inward_pull, knobs.placement_noise)
+    for taste in tables["taste"], tables["first_taste"], tables["lead_taste"]:
+        taste["gap"], taste["pinhole"] = _SQUARE, knobs.pinhole_penalty
+        taste["own_corner"], taste["empty_corner"] = knobs.corner_bonus, knobs.elbow_room
+        taste["noise"] = knobs.placement_noise
+    tables["first_taste"]["inward"] = knobs.inward_pull
     # A lead stays where it falls, so each of its placements must have a fair chance.
-    tables["lead_taste"] = (*taste[:4], min(knobs.inward_pull, _SQUARE // 4), 8 * _SQUARE)
+    tables["lead_taste"]["inward"] = min(knobs.inward_pull, _SQUARE // 4)
+    tables["lead_taste"]["noise"] = 8 * _SQUARE
     if knobs.placement_order == "random":
-        tables["taste"] = tables["first_taste"] = tables["lead_taste"] = (0, 0, 0, 0, 0, _SHUFFLE)
+        for name in "taste", "first_taste", "lead_taste":
+            tables[name] = 0
+            tables[name]["noise"] = _SHUFFLE
     for name in ("tries", "first_moves", "impatience", "repeat_penalty", "frustration", "slack"):
         tables[name] = getattr(knobs, name)
     tables["anchor_gain"], tables["open_gain"] = knobs.anchor_gain, knobs.open_gain

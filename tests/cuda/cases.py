@@ -7,6 +7,7 @@ import numpy as np
 
 from gpusearch.backends.cpu.processor import CpuProcessor
 from gpusearch.backends.slots import SlotWorker
+from gpusearch.backends.tables import job_tables
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
@@ -22,6 +23,11 @@ def job(strategy, rules=None, kind="search", extra=None, knobs=None, **options):
     return Job.new(
         kind, pose(ruleset(**rules or {}), **options), settings, 2**63 + 5, **extra or {}
     )
+
+
+def built_for(work):
+    """What a kernel is compiled for: the job's rules and tables."""
+    return work.problem.rules, job_tables(work, range(0))[0]
 
 
 def results(worker, numbers=NUMBERS, launches=10**6):
@@ -103,6 +109,7 @@ def _searches(strategy):
     return {f"{name} {strategy}": case for name, case in cases.items()}
 
 
+ANY_PROBLEM = built_for(job("backtrack", SMALL))
 CASES = {
     **_searches("backtrack"),
     **_searches("refill"),

@@ -1,22 +1,41 @@
+import ctypes
+from contextlib import suppress
+
 import pytest
 
 from gpusearch.backends.cuda import source
-from gpusearch.backends.cuda.failures import GpuError
-from gpusearch.backends.cuda.installation import load_cupy
+from gpusearch.backends.cuda.installation import DRIVER_LIBRARY, load_cupy
 from gpusearch.backends.cuda.processor import CudaProcessor
 from tests.cuda.emulator.machine import emulated_processor
+from tests.cuda.sass.program import UnknownInstruction
+from tests.support import unavailable
+
+
+def gpu_count():
+    """How many GPUs the driver itself lists, whatever the state of CuPy."""
+    count = ctypes.c_int()
+    with suppress(OSError, AttributeError):
+        driver = ctypes.CDLL(DRIVER_LIBRARY)
+        if not driver.cuInit(0):
+            driver.cuDeviceGetCount(ctypes.byref(count))
+    return count.value
 
 
 @pytest.fixture
 def real_gpu():
     """The first GPU, without the self-check: a GPU that errs must fail tests, not skip them."""
-    try:
-        cupy = load_cupy()
-    except GpuError as error:
-        pytest.skip(f"no GPU: {error.cause}")
-    if not cupy.is_available():
-        pytest.skip("no GPU: CUDA lists none")
+    if not gpu_count():
+        pytest.skip("no GPU: the NVIDIA driver is absent, or lists none")
+    cupy = load_cupy()  # with a GPU at hand, a broken CuPy is a failure
     return CudaProcessor(cupy, 0)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except UnknownInstruction as unknown:
+        unavailable(f"this NVRTC is too new for tests/cuda/sass: {unknown}")
 
 
 @pytest.fixture(params=["emulated", pytest.param("real", marks=pytest.mark.gpu)])

@@ -9,7 +9,6 @@ from gpusearch.backends.cuda.source import OPTIONS
 from gpusearch.backends.layout import WARPS_PER_BLOCK
 from tests.support import unavailable
 
-LATTICES = ("square", "triangle")
 # A multiprocessor's most warps, most blocks and KiB of shared memory. Each has 65,536 registers.
 ARCHITECTURES = {
     75: (32, 16, 64),

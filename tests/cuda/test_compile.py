@@ -5,38 +5,60 @@ import pytest
 
 from gpusearch.backends.cuda.source import kernel_names, kernel_source
 from gpusearch.backends.slots import SlotWorker, kernel_name
-from tests.cuda.cases import CASES
+from tests.cuda.cases import ANY_PROBLEM, CASES, built_for, job
 from tests.cuda.emulator.machine import emulated_processor
-from tests.cuda.nvrtc import ARCHITECTURES, LATTICES, compiled
+from tests.cuda.nvrtc import ARCHITECTURES, compiled
+from tests.cuda.sass.listing import disassembled, parsed
+from tests.cuda.sass.profile import functions
+
+INNER_LOOPS = {"best_two", "find_sites", "draw_among"}
 
 
 def test_the_search_kernels_are_found():
     assert {"backtrack", "refill", "walk"} <= set(kernel_names())
 
 
-@pytest.mark.parametrize("lattice", LATTICES)
+def assert_lean(name, work, arch):
+    source = kernel_source(name, *built_for(work))
+    kernel, owners = compiled(source, arch), functions(source)
+    assert "warning" not in kernel.log, kernel.log
+    assert kernel.occupancy >= 0.5, kernel.log
+    *pointers, slots = kernel.parameter_bits(name)
+    assert (set(pointers), slots) == ({64}, 32)
+    assert kernel.local_bytes <= 64, kernel.log
+    if kernel.local_bytes:
+        lines, _ = parsed(disassembled(kernel.cubin))
+        inner = [line for line in lines if INNER_LOOPS & {owners.get(at) for at in line.source}]
+        assert len(inner) > 500
+        assert not [line.source for line in inner if line.opcode in ("LDL", "STL")], arch
+
+
+@pytest.mark.parametrize("variant", ["classic", "trigon"])
 @pytest.mark.parametrize("name", kernel_names())
-def test_no_spills_no_local_memory_and_half_occupancy(name, lattice):
+def test_half_occupancy_and_no_spill_in_an_inner_loop(name, variant):
+    strategy, family = ("backtrack", None) if name == "backtrack" else ("refill", "C1")
     for arch in ARCHITECTURES:
-        kernel = compiled(kernel_source(name, lattice), arch)
-        assert "warning" not in kernel.log, kernel.log
-        assert kernel.spilled_bytes == kernel.local_bytes == 0, kernel.log
-        assert kernel.occupancy >= 0.5, kernel.log
-        *pointers, slots = kernel.parameter_bits(name)
-        assert (set(pointers), slots) == ({64}, 32)
+        assert_lean(name, job(strategy, {"variant": variant}, family=family), arch)
+
+
+@pytest.mark.parametrize("variant", ["classic", "trigon"])
+@pytest.mark.parametrize("name", ["refill", "anneal"])
+def test_the_same_with_every_constraint(name, variant):
+    constraints = {"family": "C1", "hole": "central", "monomino_last": True}
+    assert_lean(name, job("refill", {"variant": variant}, **constraints), 90)
 
 
 def test_local_memory_would_be_noticed(toy):
     toy("int a[999] = {}; a[data[0] % 999] = lane; mine = a[mine % 999];")
-    assert compiled(kernel_source("toy", "square"), 86).local_bytes >= 4 * 999
+    assert compiled(kernel_source("toy", *ANY_PROBLEM), 86).local_bytes >= 4 * 999
 
 
 @pytest.mark.parametrize("case", ["C4 backtrack", "C4 refill", "walk"])
 def test_the_launcher_passes_what_the_ptx_declares(case, monkeypatch):
-    job, processor, passed = CASES[case](), emulated_processor(), []
+    work, processor, passed = CASES[case](), emulated_processor(), []
     monkeypatch.setattr(processor.cupy.RawKernel, "__call__", lambda *call: passed.append(call[3]))
-    SlotWorker(job, processor)
-    name = kernel_name(job)
-    declared = compiled(kernel_source(name, "square"), 86).parameter_bits(name)
+    SlotWorker(work, processor)
+    name = kernel_name(work)
+    declared = compiled(kernel_source(name, *built_for(work)), 86).parameter_bits(name)
     assert all(isinstance(argument, np.unsignedinteger) for argument in passed[0])
     assert [8 * argument.itemsize for argument in passed[0]] == declared

@@ -54,6 +54,11 @@ def test_equal_and_clean_under_checks(name, device):
     assert weighed(name, emulated_processor(**device)) == on_cpu(name)
 
 
+@pytest.mark.parametrize("name", ["classic", "trigon"])
+def test_equal_as_machine_code(name):
+    assert weighed(name, emulated_processor(arch=90, machine_code=True)) == on_cpu(name)
+
+
 def test_most_of_the_problems_yield_weights():
     assert on_cpu("trigon")[1]
     assert sum(bool(on_cpu(name)[1]) for name in PROBLEMS) > len(PROBLEMS) / 2

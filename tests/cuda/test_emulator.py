@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gpusearch.errors import GpusearchError
+from tests.cuda.cases import ANY_PROBLEM
 from tests.cuda.emulator.fake_cupy import Device
 from tests.cuda.emulator.machine import emulated_processor
 
@@ -15,7 +16,7 @@ LOW = VALUES.astype(np.uint32)
 
 def launched(processor, values=VALUES):
     data = processor.buffer(values.ravel())
-    processor.kernel("toy", "square").launch(SLOTS, data)
+    processor.kernel("toy", *ANY_PROBLEM).launch(SLOTS, data)
     return data.read().reshape(SLOTS, -1)
 
 

@@ -11,6 +11,7 @@ from gpusearch.backends.cuda import source
 from gpusearch.backends.cuda.processor import BYTES_PER_SLOT, CudaProcessor
 from gpusearch.backends.layout import WARPS_PER_BLOCK
 from gpusearch.errors import GpusearchError
+from tests.cuda.cases import ANY_PROBLEM
 from tests.cuda.emulator.fake_cupy import Device, FakeCupy
 from tests.cuda.emulator.machine import emulated_processor
 from tests.cuda.nvrtc import real_cupy
@@ -20,7 +21,7 @@ RECORD = np.dtype([("a", np.uint8), ("b", np.uint64), ("c", np.uint16, (3,))], a
 
 def counted(processor, slots, launches=1):
     data = processor.buffer(np.zeros(32 * (slots + WARPS_PER_BLOCK), np.uint64))
-    kernel = processor.kernel("toy", "square")
+    kernel = processor.kernel("toy", *ANY_PROBLEM)
     for _ in range(launches):
         kernel.launch(slots, data)
     return data.read()[::32].tolist()
@@ -52,7 +53,7 @@ def test_an_edited_header_is_never_stale(gpu, toy, tmp_path):
     (tmp_path / "outer.cuh").write_text('#pragma once\n#include "inner.cuh"')
     for answer in (1, 2):
         (tmp_path / "inner.cuh").write_text(f"#pragma once\nconstexpr int ANSWER = {answer};")
-        assert "#include" not in source.kernel_source("toy", "square")
+        assert "#include" not in source.kernel_source("toy", *ANY_PROBLEM)
         assert counted(gpu, 1)[0] == answer
 
 
@@ -60,15 +61,15 @@ def test_a_compile_error_names_the_original_line(gpu, toy, tmp_path):
     toy("", '#include "bad.cuh"')
     (tmp_path / "bad.cuh").write_text('#include "layout.cuh"\n\nnonsense x;')
     with pytest.raises(GpusearchError, match=r"bad\.cuh.3"):
-        gpu.kernel("toy", "square")
+        gpu.kernel("toy", *ANY_PROBLEM)
 
 
 def test_slots_follow_occupancy_and_free_memory(toy):
     toy("")
     roomy = emulated_processor(multiprocessors=40)
     tight = emulated_processor(multiprocessors=40, memory=7 * BYTES_PER_SLOT)
-    assert roomy.kernel("toy", "square").slots == 40 * WARPS_PER_BLOCK
-    assert tight.kernel("toy", "square").slots == 7
+    assert roomy.kernel("toy", *ANY_PROBLEM).slots == 40 * WARPS_PER_BLOCK
+    assert tight.kernel("toy", *ANY_PROBLEM).slots == 7
 
 
 def test_a_full_device_recovers_once_buffers_are_dropped():

@@ -42,9 +42,10 @@ def body(tables: Any, move: int) -> Lanes:
 
 @device
 def image(tables: Any, move: int, symmetry: int) -> int:
-    shape = tables.shapes[unpack(move)[0]]
-    first = spot(move) + shape.first
-    return int(tables.spot_images[symmetry & 3, first & 2047] + shape.image_offset[symmetry & 3])
+    shape, row, column = unpack(move)
+    slope = tables.slopes[symmetry & 3]
+    shift = (row * slope.down + column * slope.across) >> is_wide(load(tables.usable, 0))
+    return int(shift + tables.shapes[shape].image_offset[symmetry & 3])
 
 
 @device

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from gpusearch.backends.slots import kernel_name
 from gpusearch.jit import is_cached
 from gpusearch.jobs.job import Job
+from gpusearch.rules.ruleset import Ruleset
 
 _CACHE_LINE = 64
 
@@ -52,7 +53,7 @@ class CpuProcessor:
     def buffer(self, items: NDArray[Any]) -> CpuBuffer:
         return CpuBuffer(items)
 
-    def kernel(self, name: str, lattice: str) -> CpuKernel:
+    def kernel(self, name: str, rules: Ruleset, tables: Any) -> CpuKernel:
         return CpuKernel(name)  # numba tells the lattice from the types of the arguments
 
 

@@ -20,6 +20,7 @@ from gpusearch.backends.cuda.failures import (
 from gpusearch.backends.cuda.source import OPTIONS, kernel_source
 from gpusearch.backends.layout import WARPS_PER_BLOCK
 from gpusearch.backends.processor import Buffer
+from gpusearch.rules.ruleset import Ruleset
 
 THREADS_PER_BLOCK = 32 * WARPS_PER_BLOCK
 # Free memory to ask for each slot: room for its state, its share of the results, and other users.
@@ -54,8 +55,8 @@ class CudaProcessor:
         buffer.write(items)
         return buffer
 
-    def kernel(self, name: str, lattice: str) -> "CudaKernel":
-        source = kernel_source(name, lattice)
+    def kernel(self, name: str, rules: Ruleset, tables: Any) -> "CudaKernel":
+        source = kernel_source(name, rules, tables)
         with self.current():
             if source not in self._functions:
                 self._functions[source] = self.cupy.RawKernel(source, name, options=OPTIONS)

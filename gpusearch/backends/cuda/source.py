@@ -6,8 +6,11 @@ with `#include` left in, an edited header would run stale code.
 
 import re
 from pathlib import Path
+from typing import Any
 
+from gpusearch.backends.cuda.generator import pieces_header, problem_header
 from gpusearch.backends.layout import cuda_header
+from gpusearch.rules.ruleset import Ruleset
 
 OPTIONS = ("-std=c++17",)
 _PACKAGE = Path(__file__).parents[2]
@@ -20,13 +23,18 @@ def kernel_names() -> list[str]:
     return sorted(file.stem for file in FOLDER.glob("*.cu"))
 
 
-def kernel_source(name: str, lattice: str) -> str:
+def kernel_source(name: str, rules: Ruleset, tables: Any) -> str:
     """Each header appears once, where it is first included. Messages name the original lines."""
     pasted = set()
+    generated = {
+        "layout.cuh": cuda_header(rules.board.lattice),
+        "problem.cuh": problem_header(tables),
+        "pieces.cuh": pieces_header(rules),
+    }
 
     def paste(file: str) -> str:
         pasted.add(file)
-        text = cuda_header(lattice) if file == "layout.cuh" else (FOLDER / file).read_text("utf-8")
+        text = generated.get(file) or (FOLDER / file).read_text("utf-8")
         lines = [f'#line 1 "{file}"']
         for number, line in enumerate(text.splitlines(), start=1):
             include = _INCLUDE.match(line)

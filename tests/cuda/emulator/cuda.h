@@ -107,6 +107,15 @@ inline unsigned __brev(unsigned x) {
 inline unsigned long long __brevll(unsigned long long x) {
     return emulator::Word(__brev(unsigned(x))) << 32 | __brev(unsigned(x >> 32));
 }
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
+    return (emulator::Word(high) << 32 | low) << by % 32 >> 32;
+}
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
+    unsigned result = 0;
+    for (int place = 0; place < 4; place++)
+        result |= ((emulator::Word(high) << 32 | low) >> 8 * (selectors >> 4 * place & 7) & 255) << 8 * place;
+    return result;
+}
 template <class T> T __ldg(const T* address) { return *address; }
 template <class A, class B> auto min(A a, B b) { using T = decltype(a + b); return T(a) < T(b) ? T(a) : T(b); }
 template <class A, class B> auto max(A a, B b) { using T = decltype(a + b); return T(a) > T(b) ? T(a) : T(b); }

@@ -24,6 +24,7 @@ CHECKS = {
     # Unoptimised, so that the accesses and the calls are those of the source.
     "races": (["-O0", "-g1", "-fsanitize=thread"], [], ["warp.cpp", "races.cpp"]),
 }
+_CONSTANT = r"constexpr int (\w+) = (-?\d+);"
 
 
 class Fault(Exception):
@@ -36,8 +37,16 @@ class Counters(NamedTuple):
     bank_conflicts: int  # extra passes over shared memory; counted only with the race checker
 
 
-@cache
 def build(source, name, arch, checks):
+    """The constants of `problem.cuh` are read at run time, so that problems can share a build."""
+    header = re.search(r'#line 1 "problem.cuh"\n(constexpr .*\n)*|$', source)[0]
+    constants = dict(re.findall(_CONSTANT, header))
+    variables = re.sub(_CONSTANT, r'const int \1 = emulator::setting("\1");', header)
+    return Program(_built(source.replace(header, variables), name, arch, checks), constants)
+
+
+@cache
+def _built(source, name, arch, checks):
     compiling, linking, files = CHECKS[checks]
     text = (
         f'#define __CUDA_ARCH__ {arch}0\n#include "cuda.h"\n{source}\n'
@@ -46,7 +55,7 @@ def build(source, name, arch, checks):
     )
     objects = [gxx("-O2", "-c", text=(HERE / file).read_text()) for file in files]
     kernel = gxx(*compiling, "-fno-strict-aliasing", "-c", text=text)
-    return Program(gxx(*linking, "-no-pie", kernel, *objects))
+    return gxx(*linking, "-no-pie", *objects, kernel)  # the kernel starts up last
 
 
 def gxx(*options, text=None):
@@ -67,6 +76,7 @@ def gxx(*options, text=None):
 
 class Program(NamedTuple):
     path: Path
+    constants: dict
 
     def launch(self, blocks, threads, arguments, reverse, watchdog):
         """Each argument is a NumPy scalar, or an array of bytes, which is updated in place."""
@@ -85,7 +95,7 @@ class Program(NamedTuple):
             [self.path],
             input=b"".join(message),
             capture_output=True,
-            env={"ASAN_OPTIONS": "detect_leaks=0:detect_stack_use_after_return=0"},
+            env={"ASAN_OPTIONS": "detect_leaks=0:detect_stack_use_after_return=0"} | self.constants,
             start_new_session=True,  # Ctrl-C does not reach a GPU
         )
         if done.returncode:

@@ -36,7 +36,7 @@ void check_rewrite() {
 }
 
 void access(const void* address, size_t size, bool writing, void* code) {
-    if (is_stack(address) || address == &thread) return;
+    if (!block_size.x || is_stack(address) || address == &thread) return;  // no launch yet, or private
     check_rewrite();
     const unsigned lane = thread.x % 32, me = 1u << lane;
     const unsigned warp = 1 + (block.x * block_size.x + thread.x) / 32;

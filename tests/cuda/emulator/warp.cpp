@@ -107,6 +107,7 @@ void fault(const char* format, ...) {
     _Exit(1);
 }
 
+int setting(const char* name) { return atoi(getenv(name)); }
 bool is_shared(const void* address) { return address >= __start_shared && address < __stop_shared; }
 bool is_stack(const void* address) { return address >= stacks && address < stacks + 32; }
 

@@ -15,6 +15,7 @@ extern Word bank_conflicts;
 // Waits for all 32 lanes. A shuffle gives lane `source`'s value; the rest give one result to all.
 Word meet(Collective kind, unsigned mask, Word value, unsigned source, int line);
 [[noreturn]] void fault(const char* format, ...);
+int setting(const char* name);  // from the environment
 bool is_shared(const void* address);
 bool is_stack(const void* address);
 void lane_pauses();    // these two tell the race checker, if it is linked in

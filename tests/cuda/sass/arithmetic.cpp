@@ -123,7 +123,10 @@ struct Step {
         });
     }
 
-    i64 extreme(int lane, i64 left, i64 right) const { return flag(0, lane) ? std::min(left, right) : std::max(left, right); }
+    i64 extreme(int lane, i64 left, i64 right) const {
+        i64 chosen = flag(0, lane) ? std::min(left, right) : std::max(left, right);
+        return it.has(RELU) && chosen < 0 ? 0 : chosen;
+    }
 
     void shuffle() const {
         bool strays = false;

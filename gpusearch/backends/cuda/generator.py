@@ -1,0 +1,62 @@
+"""The two headers that fit a kernel to a problem. Weights, seeds and boards stay in the tables.
+
+`problem.cuh` fixes the few numbers that loops and branches turn on. `pieces.cuh` spells out each
+shape's cells, so that the compiler can share the shifted rows among a piece's orientations.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from gpusearch.rules.board import MAX_SIDE, Board
+from gpusearch.rules.placements import Shape
+from gpusearch.rules.ruleset import Ruleset
+
+
+def problem_header(tables: Any) -> str:
+    return _constants(
+        FREE_COLOURS=tables["colours"],
+        SYMMETRIES=tables["images"],
+        LAST_SLOT=tables["last_slot"],
+        SHARED_STARTS=tables["shared_starts"],
+        CENTRAL_HOLE=tables["central_hole"],
+        PINHOLES=tables["taste"]["pinhole"] != 0,
+    )
+
+
+def pieces_header(rules: Ruleset) -> str:
+    pieces = [list(shapes) for _, shapes in groupby(rules.placements.shapes, lambda s: s.piece)]
+    rows = MAX_SIDE if rules.board.lattice == "square" else rules.board.height
+    constants = _constants(
+        ORIENTATIONS=max(map(len, pieces)),
+        TALLEST=max(_height(shape) for shape in rules.placements.shapes),
+        MOST_SITES=max(sum(rows + 1 - _height(shape) for shape in shapes) for shapes in pieces),
+    )
+    cases = "".join(_case(rules.board, shapes) for shapes in pieces)
+    return f"""{constants}
+template <typename Line, typename Visit>
+DEVICE void each_orientation(int piece, Line row0, Visit visit) {{
+  switch (piece) {{
+{cases}  default: __builtin_unreachable();
+  }}
+}}
+"""
+
+
+def _case(board: Board, shapes: Sequence[Shape]) -> str:
+    """The code for one piece."""
+    lines = [f"const Line row{y} = row0.below({y});" for y in range(1, max(map(_height, shapes)))]
+    kinds = 2 if board.lattice == "triangle" else 1
+    for orientation, shape in enumerate(shapes):
+        cells = (f"row{y}.cell({x}, {(shape.kind + y + x) % kinds})" for y, x in shape.cells)
+        lines.append(f"visit({orientation}, {' + '.join(cells)});")
+    body = "".join(f"    {line}\n" for line in lines)
+    return f"  case {shapes[0].piece}: {{\n{body}  }} break;\n"
+
+
+def _height(shape: Shape) -> int:
+    return 1 + max(y for y, _ in shape.cells)
+
+
+def _constants(**values: Any) -> str:
+    return "".join(f"constexpr int {name} = {int(value)};\n" for name, value in values.items())

@@ -1,0 +1,60 @@
+// Scores a piece's placements, and finds the best.
+#pragma once
+#include "dice.cuh"
+#include "sites.cuh"
+
+constexpr int NEUTRAL_SCORE = 1 << 14;  // keeps every score positive
+
+struct Keys { int best, runner_up; };
+
+// Both the colour's own squares and the dead ends are marked. The dead ends are the empty ones.
+DEVICE int score(const Tables &tables, const Sites &sites, const Shape &shape, u32 row, u32 column,
+                 const Taste &taste) {
+  int gaps = 0, pinholes = 0, empty_corners = 0, own_corners = 0;
+  look_around(sites, row, column, [&](u32 word, u32 empty, u32 marked) {
+    gaps += popcount(shape.edges[word] & empty);
+    pinholes += PINHOLES ? popcount(shape.edges[word] & empty & marked) : 0;
+    empty_corners += popcount(shape.corners[word] & empty);
+    own_corners += popcount(shape.corners[word] & marked & ~empty);
+  });
+  return NEUTRAL_SCORE - taste.gap * gaps - taste.pinhole * pinholes +
+         taste.empty_corner * empty_corners + taste.own_corner * own_corners +
+         ((taste.inward * tables.inwardness[(row << ROW_SHIFT) + column + shape.middle]) >> 3);
+}
+
+// The keys of a piece's two best placements among those below a key; 0 where there is none.
+// The move `stale` scores less, since putting a piece back where it was changes nothing.
+DEVICE Keys best_two(const Tables &tables, const Board &board, Sites &sites, u32 piece, Reach room,
+                     const Taste &taste, u32 salt, int below, int stale) {
+  const u32 count = find_sites(tables, sites, slot_of(piece), room);
+  if (!count) return {0, 0};
+  const u32 first = tables.first_shape[slot_of(piece)];
+  const Taste weights = taste;
+  Row empty = board.empty[lane()];
+  publish(sites, empty, board.own[colour_of(piece)][lane()] | (PINHOLES ? dead_ends(empty) : 0));
+  int best = 0, runner_up = 0;
+#pragma unroll 1
+  for (u32 index = lane(); index < count; index += LANES) {
+    const u32 site = sites.list[index];
+    const Place place = unpack(move_at(site));
+    const Shape &shape = tables.shapes[first + place.shape];
+    for (Row columns = columns_of(tables, first, site); columns;) {
+      u32 column = highest_bit(columns), relative = move_at(site) + column;
+      int move = relative + (first << SHAPE_SHIFT);
+      int points = score(tables, sites, shape, place.row, column, weights);
+      points += noise(salt, move, weights.noise);
+      if (stale != HELD && move == stale) points -= tables.repeat_penalty;
+      int key = (points << SCORE_SHIFT) + relative;
+      key = key < below ? key : 0;
+      runner_up = larger(runner_up, lesser(best, key)), best = larger(best, key);
+      columns ^= Row(1) << column;
+    }
+  }
+  __syncwarp();
+  int top = greatest(best);
+  return {top, greatest(best == top ? runner_up : best)};
+}
+
+DEVICE int move_of(const Tables &tables, u32 piece, int key) {
+  return (key & ((1 << SCORE_SHIFT) - 1)) + (tables.first_shape[slot_of(piece)] << SHAPE_SHIFT);
+}

@@ -1,0 +1,32 @@
+"""The work whose instructions are counted: a job, and how many of its first restarts."""
+
+from functools import partial
+
+from gpusearch.jobs.job import Job
+from gpusearch.jobs.settings import Settings
+from gpusearch.rules.posing import pose
+from gpusearch.rules.ruleset import ruleset
+from tests.cuda.cases import on_cpu
+
+
+def search(family=None, variant="classic"):
+    return Job.new("search", pose(ruleset(variant), family), Settings(), 1)
+
+
+def walk():
+    cold = search("C1")
+    ((_, game, _),) = on_cpu(cold, range(1)).values()
+    return Job.new("walk", cold.problem, Settings(budget=500), 1, origin=game)
+
+
+def count():
+    return Job.new("count", pose(ruleset(), "C4"), Settings(budget=2000), 1)
+
+
+WORKS = {
+    "C4": (search, 100),
+    "C1": (partial(search, "C1"), 20),
+    "Trigon": (partial(search, variant="trigon"), 20),
+    "Walk": (walk, 4),
+    "Count": (count, 2),
+}
