@@ -86,7 +86,7 @@ DEVICE Weighed weigh(const Guide &guide, const Stage &stage, const Sites &sites,
 
 // The sum of a value over this lane and those before it.
 DEVICE u64 running_total(u64 value) {
-#pragma unroll(TRIANGLES ? 1 : 5)  // its five conditions would spill beside wide rows
+#pragma unroll
   for (u32 step = 1; step < LANES; step *= 2) {
     u64 earlier = __shfl_up_sync(WARP, value, step);
     if (lane() >= step) value += earlier;

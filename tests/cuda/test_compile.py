@@ -28,9 +28,11 @@ def assert_lean(name, work, arch):
     assert kernel.local_bytes <= 64, kernel.log
     if kernel.local_bytes:
         lines, _ = parsed(disassembled(kernel.cubin))
-        inner = [line for line in lines if INNER_LOOPS & {owners.get(at) for at in line.source}]
-        assert len(inner) > 500
-        assert not [line.source for line in inner if line.opcode in ("LDL", "STL")], arch
+        inner = [bool(INNER_LOOPS & {owners.get(at) for at in line.source}) for line in lines]
+        assert sum(inner) > 500
+        # A lone instruction may carry the source line of code that the compiler has moved.
+        spills = [n for n, line in enumerate(lines) if line.opcode in ("LDL", "STL")]
+        assert not [lines[n].source for n in spills if inner[n] and (inner[n - 1] or inner[n + 1])]
 
 
 @pytest.mark.parametrize("variant", ["classic", "trigon"])
