@@ -2,22 +2,28 @@
 
 numba notices edits to a function's own file only, not to the callees, constants and intrinsics
 that it takes from other files. So a module's cache is a folder named after all that it imports.
+Nor does it notice a damaged file, so each one ends in a checksum.
 """
 
 import hashlib
+import io
 import os
 import re
 import tempfile
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import IO, Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^(?:from|import) (gpusearch[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+_CACHE_SUFFIXES = (".nbi", ".nbc")  # numba's index and its code
+_CHECKSUM_BYTES = 4
 
 
 def kernel(function: Function) -> Function:
@@ -27,9 +33,12 @@ def kernel(function: Function) -> Function:
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
     try:
         options = {"cache": folder is not None, "nogil": True, "error_model": "numpy"}
-        return cast(Function, numba.njit(**options)(function))
+        compiled: Any = numba.njit(**options)(function)
     finally:
         numba.config.CACHE_DIR = theirs
+    if folder and not numba.config.DISABLE_JIT:
+        _add_checksums(compiled._cache._cache_file)
+    return cast(Function, compiled)
 
 
 def device(function: Function) -> Function:
@@ -44,8 +53,34 @@ def device(function: Function) -> Function:
 def is_cached(compiled: Callable[..., Any]) -> bool:
     """Whether a `kernel` has been compiled before, for any types, here or on disk."""
     folder = _cache_folder(compiled.__module__)
-    on_disk = folder and any(folder.glob(f"*/*.{compiled.__name__}-*.nbi"))
+    names = (f"*/*.{compiled.__name__}-*{suffix}" for suffix in _CACHE_SUFFIXES)
+    on_disk = folder and all(any(folder.glob(name)) for name in names)
     return bool(getattr(compiled, "signatures", ()) or on_disk)
+
+
+def _add_checksums(files: Any) -> None:
+    """Has numba's writer end each file in a checksum. Its reader, pickle, stops short of that."""
+    open_for_write = files._open_for_write
+
+    @contextmanager
+    def with_checksum(path: str) -> Iterator[IO[bytes]]:
+        yield (data := io.BytesIO())
+        with suppress(OSError), open_for_write(path) as file:  # a full disk only costs time
+            file.write(data.getvalue() + _checksum(data.getvalue()))
+
+    files._open_for_write = with_checksum
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data, 1).to_bytes(_CHECKSUM_BYTES)  # from 1, so that zeros do not pass
+
+
+def _remove_damaged(folder: Path) -> None:
+    for file in (file for file in folder.glob("*/*") if file.suffix in _CACHE_SUFFIXES):
+        with suppress(FileNotFoundError):  # another process may be doing the same
+            data = file.read_bytes()
+            if data[-_CHECKSUM_BYTES:] != _checksum(data[:-_CHECKSUM_BYTES]):
+                file.unlink()
 
 
 @cache
@@ -60,6 +95,7 @@ def _cache_folder(module: str) -> Path | None:
                 continue
             folder.mkdir(exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
+            _remove_damaged(folder)
         except OSError:
             continue
         return folder
