@@ -82,6 +82,12 @@ def faults(position: Position, turns: bool = True) -> Iterator[Fault]:
                 yield from (_detached(position, piece, first=not chain) for piece in loose)
 
 
+def is_curable(position: Position, fault: Fault) -> bool:
+    """Whether a piece that was set up only waits for one in hand to join it."""
+    loose = fault.rule in CURABLE_RULES and fault.move in position.moves[: position.setup]
+    return loose and bool(position.unplaced(fault.move.colour))
+
+
 def is_perfect(position: Position) -> bool:
     """Whether every colour has placed every piece, all by the rules."""
     finished = not any(position.unplaced(colour) for colour in range(position.rules.colours))

@@ -14,6 +14,7 @@ from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.placements import orientations
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem, family_images, rings
+from gpusearch.rules.reach import dead_end, fitting_placements
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
 from gpusearch.rules.symmetry import FAMILIES
 
@@ -29,17 +30,19 @@ def pose(
     monomino_last: bool = False,
     start: Position | None = None,
     pieces: str | Mapping[str | int, Names] | None = None,
+    kept_empty: frozenset[Square] = frozenset(),
 ) -> Problem:
     """The problem that these options name. Raises InputError if it plainly has no solution.
 
     `hole` is "disc", "central" or squares. `pieces` makes a puzzle: only they are added to `start`.
     With no `family`, it is C1 after a start position, and otherwise the first that is allowed.
+    `kept_empty` are squares that stay empty besides the hole's.
     """
     if rules.is_3d:
         asked = {"opener": opener, "hole": hole, "start": start, "pieces": pieces}
         return pose_3d(rules, family, monomino_last=monomino_last, **asked)
     plain = Problem(rules, "C1", (rules.hand,) * rules.colours, _openers(rules, opener))
-    plain = replace(plain, monomino_last=monomino_last)
+    plain = replace(plain, blocked=kept_empty, monomino_last=monomino_last)
     if start is not None:
         plain = replace(plain, presets=tuple(sorted(start.moves)))
         _check_presets(plain)
@@ -141,7 +144,7 @@ def _with_hole(problem: Problem, hole: str | Iterable[Square] | None) -> Problem
     if hole is None:
         return problem
     if not isinstance(hole, str):
-        blocked = frozenset(hole)
+        blocked = problem.blocked.union(hole)
         if not blocked <= set(problem.rules.board.squares):
             raise InputError(
                 f"The hole has squares that are not on the {problem.rules.board} board."
@@ -151,12 +154,12 @@ def _with_hole(problem: Problem, hole: str | Iterable[Square] | None) -> Problem
         return replace(problem, central_hole=True)
     if hole.lower() != "disc":
         raise InputError(f"There is no hole {hole[:40]!r}. Choose disc, central or a marked board.")
-    disc: list[Square] = []
+    blocked = problem.blocked
     for ring in rings(problem.rules):
-        if len(disc) + len(ring) > problem.spare:
+        if len(blocked.union(ring) - problem.blocked) > problem.spare:
             break
-        disc += ring
-    return replace(problem, blocked=frozenset(disc))
+        blocked = blocked.union(ring)
+    return replace(problem, blocked=blocked)
 
 
 def _in_family(plain: Problem, family: str) -> Problem:
@@ -202,6 +205,13 @@ def _check(problem: Problem) -> None:
         _check_walls(problem)
     if problem.central_hole:
         _check_central_hole(problem)
+    # A completion is left to the exhaustive search, whose answer is a verdict and no error.
+    if (
+        problem.blocked
+        and not (problem.presets or problem.is_puzzle)
+        and (why := dead_end(problem))
+    ):
+        raise InputError(f"The hole leaves no game: {why}.")
 
 
 def _check_opening(problem: Problem, colour: int) -> None:
@@ -238,11 +248,7 @@ def _check_opening(problem: Problem, colour: int) -> None:
 
 def _check_room(problem: Problem, colour: int) -> None:
     rules, table = problem.rules, problem.rules.placements
-    given = Position(rules, problem.presets)
-    touched = {other for square in given.covered(colour) for other in rules.board.beside[square]}
-    is_open = np.zeros(rules.board.size, bool)
-    is_open[list(problem.usable - given.covered() - touched)] = True
-    fitting = set(table.piece[is_open[table.squares].all(axis=1)].tolist())
+    fitting = set(table.piece[fitting_placements(problem, colour)].tolist())
     for name in problem.to_place(colour):
         if list(rules.sizes).index(name) not in fitting:
             raise InputError(

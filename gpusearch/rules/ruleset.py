@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import permutations
 from typing import Any
 
 from gpusearch.errors import InputError
@@ -10,10 +11,12 @@ from gpusearch.rules.board import Board, Square, parse_board
 from gpusearch.rules.cubes.pieces import cube_placements
 from gpusearch.rules.cubes.structure import Structure, find_structure
 from gpusearch.rules.placements import Placements, placements
+from gpusearch.rules.symmetry import lattice_symmetries, square_map
 from gpusearch.rules.variants import BLOKUS_3D, Variant, find_variant
 
 COLOUR_NAMES = ("blue", "yellow", "red", "green")
 COLOUR_LETTERS = "BYRG"
+Seating = tuple[Square, ...]  # each colour's start square
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,8 @@ class Ruleset:
 
     def __str__(self) -> str:
         colours = f"{self.colours} colour{'s' * (self.colours > 1)}"
-        return f"{self.variant.name}, {self.board}, {colours} of {len(self.hand)} pieces"
+        pieces = f"{len(self.hand)} piece{'s' * (len(self.hand) > 1)}"
+        return f"{self.variant.name}, {self.board}, {colours} of {pieces}"
 
     @property
     def colours(self) -> int:
@@ -65,7 +69,7 @@ class Ruleset:
 
     def piece_names(self, names: str | Iterable[str]) -> tuple[str, ...]:
         """The proper spelling of a list, or comma-separated string, of the variant's pieces."""
-        given = names.replace(",", " ").split() if isinstance(names, str) else list(names)
+        given = listed(names) if isinstance(names, str) else list(names)
         for name in given:
             if str(name).upper() not in self.sizes:
                 known = ", ".join(self.sizes)
@@ -106,8 +110,11 @@ def ruleset(
     max_size: int | None = None,
     without: str | Iterable[str] | None = None,
     structure: str | Structure | None = None,
+    seats: str | None = None,
 ) -> Ruleset:
     """The rules that these options name. Raises InputError if they name none."""
+    if colours is None and seats is not None:
+        colours = len(listed(seats))
     game = find_variant(variant or ("classic" if structure is None else BLOKUS_3D.name))
     if (board if game == BLOKUS_3D else structure) is not None:
         raise InputError("--structure shapes the 3d variant, and --board the classic one.")
@@ -126,6 +133,8 @@ def ruleset(
     if game == BLOKUS_3D:
         table = find_structure("tower" if structure is None else structure, colours)
     rules = Ruleset(game, table, (), _starts(game, table, colours))
+    if seats is not None:
+        rules = rules.seated(_named_seating(rules, seats))
     dropped = rules.piece_names(without or ())
     kept = [
         name
@@ -137,6 +146,11 @@ def ruleset(
     return replace(rules, hand=tuple(name for name in kept for _ in range(game.copies)))
 
 
+def listed(names: str) -> list[str]:
+    """The names in a list that is typed with commas or spaces."""
+    return names.replace(",", " ").split()
+
+
 def corners(board: Board) -> tuple[Square, ...]:
     """A rectangle's corners, clockwise from the top left."""
     return 0, board.width - 1, board.size - 1, board.size - board.width
@@ -145,6 +159,50 @@ def corners(board: Board) -> tuple[Square, ...]:
 def unused_corners(rules: Ruleset) -> frozenset[Square]:
     """The corners where no colour starts."""
     return frozenset(corners(rules.board)).difference(*rules.starts)
+
+
+@lru_cache(64)
+def turned_seatings(rules: Ruleset) -> list[Seating]:
+    """The usual seating, and then the same seen from another side or in a mirror."""
+    board = rules.board
+    usual = [starts[0] for starts in _starts(rules.variant, board, rules.colours)]
+    if rules.variant.starts:
+        maps = filter(None, (square_map(board, turn) for turn in lattice_symmetries(board)))
+        found = [tuple(to[seat] for seat in usual) for to in maps]
+        found.sort(key=lambda seating: set(seating) != set(usual))  # the printed squares first
+    else:
+        ring = corners(board)
+        places = list(map(ring.index, usual))
+        found = [
+            tuple(ring[(turn + way * place) % 4] for place in places)
+            for way in (1, -1)
+            for turn in range(4)
+        ]
+    return list(dict.fromkeys(found))
+
+
+def seatings(rules: Ruleset) -> list[Seating]:
+    """Every way to seat colours that have a start square each, the likeliest first."""
+    others = () if rules.variant.starts else permutations(corners(rules.board), rules.colours)
+    return list(dict.fromkeys([*turned_seatings(rules), *others]))
+
+
+def seating_name(board: Board, seating: Seating) -> str:
+    """As --seats takes it."""
+    return ",".join(map(board.name, seating))
+
+
+def _named_seating(rules: Ruleset, seats: str) -> Seating:
+    if rules.variant.shared_starts:
+        raise InputError(f"Colours have no seats in {rules.variant.name}. Leave out --seats.")
+    seating, possible = tuple(map(rules.board.square, listed(seats))), seatings(rules)
+    if seating not in possible:
+        examples = " or ".join(seating_name(rules.board, each) for each in possible[:2])
+        raise InputError(
+            f"--seats gives each colour of this game ({rules.variant.name}, {rules.board}) a start "
+            f"square of its own, as in {examples}. {seats[:40]!r} does not."
+        )
+    return seating
 
 
 def _starts(variant: Variant, board: Board, colours: int) -> tuple[tuple[Square, ...], ...]:

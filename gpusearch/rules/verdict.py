@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from gpusearch.rules.constraints import objections
-from gpusearch.rules.legality import Fault, faults, in_turn_order
+from gpusearch.rules.legality import Fault, faults, in_turn_order, is_curable
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import COLOUR_NAMES
@@ -17,6 +17,7 @@ class Standing(StrEnum):
     PERFECT = "perfect"  # or, for a puzzle, solved
     UNFINISHED = "legal but not perfect"
     UNASKED = "legal but no solution of the problem"
+    UNJOINED = "not joined up yet"  # only where pieces may still be added
     ILLEGAL = "illegal"
 
 
@@ -29,10 +30,18 @@ class Verdict(NamedTuple):
         return f"{self.standing}: {self.reason}" if self.reason else str(self.standing)
 
 
-def judge(position: Position, problem: Problem | None = None) -> Verdict:
-    """By the rules, and then by the constraints of `problem`."""
+def judge(position: Position, problem: Problem | None = None, unfinished: bool = False) -> Verdict:
+    """By the rules, and then by the constraints of `problem`.
+
+    If the position is `unfinished`, as a puzzle is, pieces in hand may yet join up those down.
+    """
     is_puzzle = problem is not None and problem.is_puzzle
-    if fault := next(faults(position, turns=not is_puzzle), None):
+    found = faults(position, turns=not is_puzzle)
+    if unfinished:
+        found = iter(sorted(found, key=lambda fault: is_curable(position, fault)))
+    if fault := next(found, None):
+        if unfinished and is_curable(position, fault):
+            return Verdict(Standing.UNJOINED, fault.message, fault)
         played = position.moves[position.setup :]
         numbers = [f"at move {n}, " for n, move in enumerate(played, 1) if move is fault.move]
         return Verdict(Standing.ILLEGAL, "".join(numbers[:1]) + fault.message, fault)

@@ -29,7 +29,7 @@ class Card:
 
     @cached_property
     def verdict(self) -> Verdict:
-        return judge(self.position, self.job.problem if self.job else None)
+        return judge(self.position, self.job.problem if self.job else None, unfinished=True)
 
     @cached_property
     def measures(self) -> dict[str, Any] | None:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from gpusearch.rules.board import Square
 from gpusearch.rules.pieces import MONOMINO
-from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem, rings
+from gpusearch.rules.reach import fitting_placements
 
 Sets = NDArray[np.uint64]  # sets of squares, a row each, a bit a square
 Numbers = NDArray[np.int64]
@@ -128,13 +128,10 @@ def _find_candidates(problem: Problem, demands: Demands) -> Candidates:
 def _fitting(problem: Problem, demands: Demands, index: int) -> Numbers:
     """The placements that a free colour could add to the start position, in any order."""
     rules, table, colour = problem.rules, problem.rules.placements, problem.free_colours[index]
-    start = Position(rules, problem.presets)
-    touched = {other for square in start.covered(colour) for other in rules.board.beside[square]}
-    usable = problem.usable - start.covered() - touched
     held = [list(rules.sizes).index(name) for name in problem.to_place(colour)]
     orbits = np.sort(demands.orbit[table.squares], axis=1)
     clear_of_images = 1 + np.count_nonzero(np.diff(orbits, axis=1), axis=1) == table.size
-    fits = np.isin(table.squares, list(usable)).all(axis=1) & np.isin(table.piece, held)
+    fits = fitting_placements(problem, colour) & np.isin(table.piece, held)
     return np.flatnonzero(fits & clear_of_images)
 
 

@@ -11,6 +11,7 @@ from gpusearch.backends.choice import thread_count
 from gpusearch.rules.ordering import in_playing_order
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
+from gpusearch.rules.reach import dead_end
 from gpusearch.search.counting.candidates import Candidates, prepare
 from gpusearch.search.counting.exhaust import exhaust
 from gpusearch.search.counting.tree import GAMES, Tree, new_tree
@@ -43,6 +44,8 @@ def count_exact(
     """
     leads = [[name] if (name := problem.openers[c]) else [] for c in problem.free_colours]
     if lead and leads[0] not in ([], [lead[0]]):
+        return ExactCount(0, True, None)
+    if not lead and dead_end(problem):  # which the search may meet only after other colours' moves
         return ExactCount(0, True, None)
     leads[0] = list(lead) or leads[0]
     moves, demands, live = prepare(problem, leads)
