@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from gpusearch.errors import InputError
-from gpusearch.formats.recognition import Hints
+from gpusearch.formats.hints import Hints
 from gpusearch.formats.sgf import Node, Property
 from gpusearch.rules.board import Board, Square
 from gpusearch.rules.legality import CURABLE_RULES, faults, in_turn_order, to_play

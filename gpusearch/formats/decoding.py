@@ -3,12 +3,15 @@
 import codecs
 import io
 from collections.abc import Iterator
-from itertools import count
 from typing import IO, Any
 
 from gpusearch.errors import InputError
+from gpusearch.formats.arrays import unwrapped
+from gpusearch.formats.workbooks import workbook_text
 
 MAX_LINE = 2_000  # characters
+MAX_ARRAY_LINE = 4_000_000  # JSON is often written on one line
+_ZIP = b"PK\x03\x04"
 _HEAD = 8192  # bytes
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",  # begins like UTF-16's, so it comes first
@@ -19,8 +22,8 @@ _MARKS = {
 }
 _NOT_TEXT = {
     b"\x89HDF": "This is an HDF5 file, not a text board or a .blksgf record. Export a game of it.",
-    b"PK\x03\x04": "This is a workbook or a zip archive. Save the sheet as CSV, or unpack it.",
-    b"\xd0\xcf\x11\xe0": "This is a workbook or a document. Save it as CSV or as plain text.",
+    b"\xd0\xcf\x11\xe0": "This is an old or locked workbook, or a document. Save it as CSV.",
+    b"\x93NUMPY": "This is a NumPy file. Write its board with numpy.savetxt, or print it.",
     b"\x1f\x8b": "This file is compressed. Unpack it first.",
 }
 
@@ -28,6 +31,10 @@ _NOT_TEXT = {
 def decoded(stream: IO[bytes]) -> tuple[str, IO[str]]:
     """The beginning of the text, and a stream of all of it. `stream` may be a pipe."""
     head = stream.read(_HEAD)
+    whole = io.BufferedReader(_Rewound(head, stream))
+    if head.startswith(_ZIP):
+        text = workbook_text(whole)
+        return text[:_HEAD], io.StringIO(text)
     for magic, complaint in _NOT_TEXT.items():
         if head.startswith(magic):
             raise InputError(complaint)
@@ -35,18 +42,24 @@ def decoded(stream: IO[bytes]) -> tuple[str, IO[str]]:
     beginning = head.decode(encoding, "replace")
     if "\0" in beginning:
         raise InputError("This is not text. Give a text board or a .blksgf record.")
-    whole = io.BufferedReader(_Rewound(head, stream))
     return beginning, io.TextIOWrapper(whole, encoding, errors="replace")
 
 
 def numbered_lines(text: IO[str]) -> Iterator[tuple[int, str]]:
-    for number in count(1):
-        line = text.readline(MAX_LINE + 1)
-        if not line:
-            return
-        if len(line := line.removesuffix("\n")) > MAX_LINE:
+    """Each line, and each row of an array, with the number of the line that it is on."""
+    return _no_longer(unwrapped(_no_longer(_lines(text), MAX_ARRAY_LINE)), MAX_LINE)
+
+
+def _lines(text: IO[str]) -> Iterator[tuple[int, str]]:
+    lines = iter(lambda: text.readline(MAX_ARRAY_LINE + 1), "")
+    return enumerate((line.removesuffix("\n") for line in lines), 1)
+
+
+def _no_longer(lines: Iterator[tuple[int, str]], most: int) -> Iterator[tuple[int, str]]:
+    for number, line in lines:
+        if len(line) > most:
             raise InputError(
-                f"Line {number} is longer than {MAX_LINE:,} characters. Give each row a line."
+                f"Line {number} is longer than {most:,} characters. Give each row a line."
             )
         yield number, line
 

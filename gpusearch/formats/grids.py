@@ -1,4 +1,4 @@
-"""Finds the boards in a text as people type or save it, and gives each as clean rows of marks."""
+"""Finds the boards in a text as people type or save it, and gives each as a mark a square."""
 
 import re
 from collections import Counter
@@ -8,30 +8,44 @@ from typing import NamedTuple
 
 from gpusearch.errors import InputError
 from gpusearch.formats import rows
-from gpusearch.formats.rows import BLANK, EMPTY_MARK, HOLE_MARK, MARKS, Line
+from gpusearch.formats.marks import BLANK, COLOUR_DIGITS, EMPTY_MARKS, HOLE_MARK, MARKS
+from gpusearch.formats.notes import without_notes
+from gpusearch.formats.rows import Line
 from gpusearch.formats.sheets import sheet_boards
-from gpusearch.rules.board import MAX_SIDE, Board
+from gpusearch.rules.board import MAX_SIDE, Board, Square
 from gpusearch.rules.ruleset import COLOUR_LETTERS
 from gpusearch.rules.variants import VARIANTS
 
 MAX_BLOCK = 5_000  # lines with no blank one among them
 _CLEAN_ROW = re.compile(rf"[{COLOUR_LETTERS}.]+")
-_CLEAN_MARKS = str.maketrans(
-    rows.COLOUR_DIGITS + rows.EMPTY_MARKS + BLANK,
-    COLOUR_LETTERS + EMPTY_MARK * len(rows.EMPTY_MARKS + BLANK),
-)
-_PUBLISHED = list(dict.fromkeys(variant.board for variant in VARIANTS.values()))
+PUBLISHED_BOARDS = list(dict.fromkeys(variant.board for variant in VARIANTS.values()))
 
 
 class Grid(NamedTuple):
-    line: int  # where it begins
+    rows: list[Line]
     board: Board
-    marks: str  # B, Y, R, G, . or #, for each of `board.squares`
+    marks: str  # one for each of `board.squares`
+
+    @property
+    def line(self) -> int:
+        """Where it begins."""
+        return self.rows[0].number
+
+    def squares(self, marks: str) -> list[Square]:
+        """Those that bear any of these marks."""
+        return [s for s, mark in zip(self.board.squares, self.marks, strict=True) if mark in marks]
+
+    def mark_on(self, square: Square) -> str:
+        return self.marks[self.board.squares.index(square)]
+
+    def first_place(self, mark: str) -> tuple[int, int]:
+        """The line on which a mark first stands, and its square there, counted from 1."""
+        return next((number, text.index(mark) + 1) for number, text in self.rows if mark in text)
 
 
 def find_grids(lines: Iterable[tuple[int, str]], expected: Board | None = None) -> Iterator[Grid]:
     """Each board in turn. `expected` settles the size where a spreadsheet leaves it in doubt."""
-    known = [expected] if expected else _PUBLISHED
+    known = [expected] if expected else PUBLISHED_BOARDS
     return map(_grid, _rejoined(_tables(lines, known, bool(expected)), known))
 
 
@@ -43,11 +57,18 @@ def _tables(
         if len(block) > 1 and all(_CLEAN_ROW.fullmatch(line.text) for line in block):
             yield block
             continue
-        for is_words, run in groupby(block, lambda line: rows.is_words(line.text)):
-            if not is_words:
-                found = [Line(n, rows.squares(text)) for n, text in rows.unlabelled(list(run))]
-                for part in _between_titles(found, known):
-                    yield from sheet_boards(part, known, given)
+        for run in _between_words(without_notes(block)):
+            found = [Line(n, rows.squares(text)) for n, text in rows.unlabelled(run)]
+            for part in _between_titles(found, known):
+                yield from sheet_boards(part, known, given, part[0].number > block[0].number)
+
+
+def _between_words(block: list[Line]) -> Iterator[list[Line]]:
+    """Drops comments, and the lines that are plainly no rows."""
+    marks = rows.marks_in(block)
+    lines = (Line(number, rows.uncommented(text, marks)) for number, text in block)
+    runs = groupby(lines, lambda line: not line.text.strip(" ") or rows.is_words(line.text, marks))
+    return (list(run) for is_words, run in runs if not is_words)
 
 
 def _rejoined(tables: Iterable[list[Line]], known: list[Board]) -> Iterator[list[Line]]:
@@ -71,7 +92,7 @@ def _rejoined(tables: Iterable[list[Line]], known: list[Board]) -> Iterator[list
 
 def _starts_in_corners(table: list[Line]) -> bool:
     corners = {text[end] for _, text in (table[0], table[-1]) if text for end in (0, -1)}
-    colours = set("".join(text for _, text in table)) - set(rows.EMPTY_MARKS + BLANK)
+    colours = set("".join(text for _, text in table)) - set(EMPTY_MARKS + BLANK)
     return bool(colours) and colours <= corners
 
 
@@ -84,8 +105,6 @@ def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[list[Line]]:
         if text.strip() or text.count("\t") > 3:
             if not rows.is_border(text):
                 block.append(Line(number, text))
-        elif raw.strip() and text != raw.upper() and any(map(str.isalpha, raw)):
-            block.append(Line(number, "COMMENT"))
         elif len(block) == 1:
             lone.append(block.pop())
         elif block:
@@ -119,14 +138,14 @@ def _then_blank(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 def _between_titles(lines: list[Line], known: list[Board]) -> Iterator[list[Line]]:
     """Drops the lines that only their neighbours show to be no rows: a date, "Run 2", a rule."""
     uses = Counter(mark for line in lines for mark in set(line.text))
-    lettered = sum(uses[c] for c in COLOUR_LETTERS) > sum(uses[d] for d in rows.COLOUR_DIGITS)
+    lettered = sum(uses[c] for c in COLOUR_LETTERS) > sum(uses[d] for d in COLOUR_DIGITS)
     widths = Counter(len(line.text) for line in lines)
     whole = any(board.height == len(lines) for board in known)
 
     def is_title(line: Line) -> bool:
         marks, width = set(line.text) - {BLANK}, len(line.text)
         fits = sum(widths[width + slip] for slip in range(-2, 3)) > 1
-        if marks in ({"-"}, {"_"}, {HOLE_MARK}) and uses[min(marks)] <= 2:
+        if set(line.text) in ({"-"}, {"_"}, {HOLE_MARK}) and uses[min(marks)] <= 2:
             return widths[width] <= 2 or not whole
         if len(lines) == 1:
             long_enough = 5 if marks & set(COLOUR_LETTERS) else 14  # a date has 10 characters
@@ -139,22 +158,15 @@ def _between_titles(lines: list[Line], known: list[Board]) -> Iterator[list[Line
 
 
 def _grid(lines: list[Line]) -> Grid:
-    for number, text in lines:
-        if not MARKS.issuperset(text):
-            place, odd = next((n, mark) for n, mark in enumerate(text, 1) if mark not in MARKS)
-            what = "more than one character" if odd == rows.CROWDED else repr(odd)
-            raise InputError(
-                f"Line {number} has {what} for its square {place}. Use B, Y, R, G or 1 to 4 for "
-                "the colours, and a dot for an empty square."
-            )
     board = _board(lines)
-    marks = "".join(line.text for line in lines).translate(_CLEAN_MARKS)
+    marks = "".join(line.text for line in lines)
     if len(marks) > len(board.squares):  # a hexagon, padded to a rectangle
-        inside = "".join(marks[square] for square in board.squares)
-        if len(inside.replace(EMPTY_MARK, "")) < len(marks.replace(EMPTY_MARK, "")):
+        inside = set(board.squares)
+        padding = {mark for square, mark in enumerate(marks) if square not in inside}
+        if len(padding) > 1 and not padding <= {*EMPTY_MARKS, BLANK}:
             raise InputError(f"Line {lines[0].number} begins a board with marks off its hexagon.")
-        marks = inside
-    return Grid(lines[0].number, board, marks)
+        marks = "".join(marks[square] for square in board.squares)
+    return Grid(lines, board, marks)
 
 
 def _board(lines: list[Line]) -> Board:
@@ -162,7 +174,7 @@ def _board(lines: list[Line]) -> Board:
     widths = [len(line.text) for line in lines]
     board = Board(Counter(widths).most_common(1)[0][0], len(lines))
     wanted = [board.width] * board.height
-    for other in _PUBLISHED:
+    for other in PUBLISHED_BOARDS:
         if other.height == board.height and len(other.squares) < other.size:
             profile = Counter(square // other.width for square in other.squares)
             if 2 * sum(profile[row] == width for row, width in enumerate(widths)) > len(lines):
@@ -175,7 +187,7 @@ def _board(lines: list[Line]) -> Board:
                 f"Line {line.number} has {len(line.text)} squares where the board has {width}. "
                 "Give each square one mark, with a dot for an empty one."
             )
-    if board not in _PUBLISHED and not 2 <= min(board.shape) <= max(board.shape) <= MAX_SIDE:
+    if board not in PUBLISHED_BOARDS and not 2 <= min(board.shape) <= max(board.shape) <= MAX_SIDE:
         raise InputError(
             f"Line {lines[0].number} begins a {board} board, but a side is 2 to {MAX_SIDE} squares "
             "long. Give each row a line, and leave a blank line only between boards."

@@ -8,7 +8,7 @@ from gpusearch.formats.cells import cells_of
 from gpusearch.rules.cubes.structure import MAX_SIDE
 
 _NOTHING = ("", ".", "-")
-_WHOLE = re.compile(r"([0-9]{1,9})(\.0+)?")
+_WHOLE = re.compile(r"([0-9]{1,9})(\.0*)?([eE][-+]0+)?")
 _WORD = re.compile(r"[^\W\d_]{3}")
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 
 from gpusearch.errors import InputError
 from gpusearch.formats.cells import cells_of
-from gpusearch.formats.recognition import Hints
-from gpusearch.formats.rows import EMPTY_MARK
+from gpusearch.formats.hints import Hints
+from gpusearch.formats.marks import EMPTY_MARK
 from gpusearch.rules.cubes.stacking import structure_of
 from gpusearch.rules.cubes.structure import MAX_SIDE, Structure
 from gpusearch.rules.position import Move, Position

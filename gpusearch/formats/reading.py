@@ -6,19 +6,24 @@ cannot read. A position that breaks the rules is read all the same.
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from gpusearch.errors import InputError
 from gpusearch.formats import blksgf, layers, sgf
 from gpusearch.formats.decoding import decoded, numbered_lines
+from gpusearch.formats.entry import Entry
 from gpusearch.formats.grids import find_grids
 from gpusearch.formats.heights import heights_of
-from gpusearch.formats.recognition import Hints, recognise
-from gpusearch.formats.rows import HOLE_MARK
+from gpusearch.formats.hints import Hints
+from gpusearch.formats.marks import HOLE_MARK, MARKS
+from gpusearch.formats.recognition import recognise
+from gpusearch.formats.workbooks import NEXT_SHEET
 from gpusearch.rules.board import Square
 from gpusearch.rules.cubes.structure import NAMES, Structure
 from gpusearch.rules.position import Position
@@ -26,14 +31,9 @@ from gpusearch.rules.ruleset import Ruleset
 
 STANDARD_INPUT = "-"
 FileName = str | os.PathLike[str]
-
-
-class Entry(NamedTuple):
-    """A position, with what else its file tells of it."""
-
-    position: Position
-    line: int | None = None  # where a text board begins
-    players: int | None = None  # in a record
+# A contest's code for a move, such as 45p3, or the squares of a piece, such as a20,b20.
+_MOVE = re.compile(r"\b(?:[1-9a-e]{2}[a-u][0-7]|[a-z]{1,2}[1-9][0-9]?)\b", re.IGNORECASE)
+_XML = re.compile(r"\s*<[?!A-Za-z]")
 
 
 def read_entries(path: FileName, **hints: Any) -> Iterator[Entry]:
@@ -51,9 +51,13 @@ def read_position(path: FileName, **hints: Any) -> Position:
     return next(read_positions(path, **hints))
 
 
+def parse_entries(data: bytes, **hints: Any) -> Iterator[Entry]:
+    """As `read_entries`, from a file's contents."""
+    return _entries(io.BytesIO(data), Hints(**hints))
+
+
 def parse_positions(data: bytes, **hints: Any) -> Iterator[Position]:
-    """As `read_positions`, from a file's contents."""
-    return (entry.position for entry in _entries(io.BytesIO(data), Hints(**hints)))
+    return (entry.position for entry in parse_entries(data, **hints))
 
 
 def read_hole(path: FileName, rules: Ruleset) -> frozenset[Square]:
@@ -69,10 +73,11 @@ def read_hole(path: FileName, rules: Ruleset) -> frozenset[Square]:
             )
         if second:
             raise InputError(f"Line {second.line} begins a second board. A hole file holds one.")
-        if grid is None or HOLE_MARK not in grid.marks:
+        if grid is None:
+            raise InputError("There is no board here. Draw it in dots, with # for the hole.")
+        if HOLE_MARK not in grid.marks:
             raise InputError("No hole is marked. Draw the board in dots, with # for the hole.")
-        marked = zip(rules.board.squares, grid.marks, strict=True)
-        return frozenset(square for square, mark in marked if mark == HOLE_MARK)
+        return frozenset(grid.squares(HOLE_MARK))
 
 
 def read_structure(name: FileName) -> str | Structure:
@@ -84,26 +89,37 @@ def read_structure(name: FileName) -> str | Structure:
             f"--structure is {', '.join(NAMES)} or a file of heights, and {str(name)!r} is none."
         )
     with _opened(name) as stream:
-        return Structure.from_heights(heights_of(numbered_lines(decoded(stream)[1])))
+        lines = takewhile(lambda line: line[1] != NEXT_SHEET, numbered_lines(decoded(stream)[1]))
+        return Structure.from_heights(heights_of(lines))
 
 
 def _entries(stream: IO[bytes], hints: Hints) -> Iterator[Entry]:
     beginning, text = decoded(stream)
+    entries: Iterator[Entry]
     if sgf.BEGINNING.search(beginning):
-        for nodes in sgf.main_lines(text.read(sgf.MAX_CHARACTERS + 1)):
-            position, players = blksgf.from_nodes(nodes, hints)
-            yield Entry(position, players=players)
-        return
-    if layers.BEGINNING.search(beginning):
-        yield from (Entry(*found) for found in layers.from_layers(numbered_lines(text), hints))
-        return
+        games = sgf.main_lines(text.read(sgf.MAX_CHARACTERS + 1))
+        records = (blksgf.from_nodes(nodes, hints) for nodes in games)
+        entries = (Entry(position, players=players) for position, players in records)
+    elif layers.BEGINNING.search(beginning):
+        entries = (Entry(*found) for found in layers.from_layers(numbered_lines(text), hints))
+    else:
+        entries = _boards(beginning, text, hints)
+    for entry in entries:
+        yield entry._replace(notes=(*entry.notes, *hints.notes(entry.position.rules)))
+
+
+def _boards(beginning: str, text: IO[str], hints: Hints) -> Iterator[Entry]:
+    """Raises InputError if there is none, and names the form of the text if that is known."""
+    wanted = "Give rows of B, Y, R, G and dots, or a .blksgf record."
+    moves = [move for move in _MOVE.findall(beginning) if not set(move.upper()) <= MARKS]
+    if len(moves) > max(len(re.findall(r"\w+", beginning)) / 2, 1) and "." not in beginning:
+        raise InputError(f"This is a list of moves, and no board. {wanted}")
     grid = None
     for grid in find_grids(numbered_lines(text), hints.expected_board()):
-        yield Entry(recognise(grid, hints), grid.line)
+        yield recognise(grid, hints)
     if grid is None:
-        raise InputError(
-            "There is no board here. Give rows of B, Y, R, G and dots, or a .blksgf record."
-        )
+        what = "This is XML or HTML, which is not read" if _XML.match(beginning) else None
+        raise InputError(f"{what or 'There is no board here'}. {wanted}")
 
 
 @contextmanager

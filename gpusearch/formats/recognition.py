@@ -1,67 +1,51 @@
-"""Which game a text board shows: its variant, how many colours play, and where each one sits."""
+"""Which game a text board shows: its variant, and how many colours play."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import permutations
+from typing import NamedTuple
 
 from gpusearch.errors import InputError
-from gpusearch.formats.grids import Grid
-from gpusearch.rules.board import Board, Square, parse_board
-from gpusearch.rules.cubes.structure import Structure, find_structure
-from gpusearch.rules.legality import faults
+from gpusearch.formats.entry import Entry
+from gpusearch.formats.grids import PUBLISHED_BOARDS, Grid
+from gpusearch.formats.hints import Hints
+from gpusearch.formats.legend import Legend, find_empty, find_legend
+from gpusearch.formats.marks import BLANK, HOLE_MARK
+from gpusearch.formats.seating import seated, seating_doubt, seating_note
+from gpusearch.rules.board import Square
+from gpusearch.rules.legality import CURABLE_RULES, faults
 from gpusearch.rules.position import Move, Position
-from gpusearch.rules.ruleset import COLOUR_LETTERS, COLOUR_NAMES, Ruleset, corners, ruleset
+from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset, corners
 from gpusearch.rules.variants import BLOKUS_3D, VARIANTS, Variant, find_variant
 
 Patches = list[list[tuple[Square, ...]]]  # for each colour
 
 
-@dataclass(frozen=True)
-class Hints:
-    """What the user has said of the rules. The file tells the rest."""
-
-    variant: str | None = None
-    board: str | None = None
-    colours: int | None = None
-    max_size: int | None = None
-    without: str | Iterable[str] | None = None
-    structure: str | Structure | None = None
-    unfinished: bool = False  # pieces are to be added, so a colour that is absent still plays
-
-    def expected_board(self) -> Board | None:
-        if self.board:
-            return parse_board(self.board)
-        variant = find_variant(self.variant) if self.variant else None
-        return variant.board if variant and variant.starts else None
-
-    def rules(self, variant: Variant, board: Board, colours: int) -> Ruleset:
-        structure = board if isinstance(board, Structure) else None
-        size = None if structure or board == variant.board else str(board)
-        without = self.without if isinstance(self.without, str) else ",".join(self.without or ())
-        return _ruleset(variant.name, size, colours, self.max_size, without, structure)
-
-    def check(self, rules: Ruleset) -> None:
-        """Raises InputError if a file's own rules are not those that the user named."""
-        pieces_named = self.max_size is not None or self.without is not None
-        agrees = {
-            "--variant": self.variant is None or find_variant(self.variant) == rules.variant,
-            "--board": self.board is None or parse_board(self.board) == rules.board,
-            "--structure": self.structure is None
-            or find_structure(self.structure, rules.colours) == rules.board,
-            "--colours": self.colours in (None, rules.colours),
-            "--max-size or --without": not pieces_named
-            or self.rules(rules.variant, rules.board, rules.colours).hand == rules.hand,
-        }
-        for option in (option for option, agreed in agrees.items() if not agreed):
-            raise InputError(f"The file's game ({rules}) contradicts {option}. Leave it out.")
+class _Reading(NamedTuple):
+    position: Position
+    legend: Legend
 
 
-_ruleset = lru_cache(64)(ruleset)
-
-
-def recognise(grid: Grid, hints: Hints) -> Position:
+def recognise(grid: Grid, hints: Hints) -> Entry:
     """The position on a grid, under those rules that it breaks least."""
+    games = [Hints().rules(variant, grid.board, 1) for variant in _variants(grid, hints)]
+    empty = find_empty(grid, games, hints.unfinished)
+    readings, errors = [], []
+    for alone in games:
+        try:
+            readings.append(_reading(grid, find_legend(grid, empty, alone), alone.variant, hints))
+        except InputError as error:
+            errors.append(error)
+    if not readings:
+        raise errors[-1]
+    (position, legend), note, doubt = _least_faulty(readings)
+    notes = [legend.note(), note, _size_note(grid, hints), _colours_note(position.rules, hints)]
+    if not hints.seats:
+        notes.append(seating_note(position, hints.unfinished))
+        doubt = doubt or (seating_doubt(position) if hints.unfinished else "")
+    kept_empty = frozenset(grid.squares(HOLE_MARK) if HOLE_MARK in empty else ())
+    return Entry(position, grid.line, None, kept_empty, tuple(filter(None, notes)), doubt)
+
+
+def _variants(grid: Grid, hints: Hints) -> list[Variant]:
+    """Those that can be played on this board, the likeliest first."""
     if hints.structure or (hints.variant and find_variant(hints.variant) == BLOKUS_3D):
         raise InputError(
             f"Line {grid.line} begins a flat board. A game of the 3d variant begins with a line "
@@ -72,26 +56,6 @@ def recognise(grid: Grid, hints: Hints) -> Position:
         raise InputError(
             f"Line {grid.line} begins a {grid.board} board, but the options name a {expected} one."
         )
-    marked = list(zip(grid.board.squares, grid.marks, strict=True))
-    patches = [
-        grid.board.regions(square for square, mark in marked if mark == letter)
-        for letter in COLOUR_LETTERS
-    ]
-    readings, errors = [], []
-    for variant in _variants(grid, hints):
-        try:
-            readings.append(_position(grid, variant, patches, hints))
-        except InputError as error:
-            errors.append(error)
-    if not readings:
-        raise errors[-1]
-    if len(readings) == 1:
-        return readings[0]
-    return min(readings, key=lambda position: sum(1 for _ in faults(position)))
-
-
-def _variants(grid: Grid, hints: Hints) -> list[Variant]:
-    """Those that can be played on this board, the likeliest first."""
     named = [find_variant(hints.variant)] if hints.variant else VARIANTS.values()
     own = [variant for variant in named if variant.board == grid.board and variant.starts]
     elastic = [v for v in named if not v.starts and type(v.board) is type(grid.board)]
@@ -102,19 +66,41 @@ def _variants(grid: Grid, hints: Hints) -> list[Variant]:
     return elastic + own if hints.board else own + elastic
 
 
-def _position(grid: Grid, variant: Variant, patches: Patches, hints: Hints) -> Position:
-    present = [colour for colour, own in enumerate(patches) if own]
-    colours = hints.colours or _colours(hints.rules(variant, grid.board, 1), patches, hints)
+def _reading(grid: Grid, legend: Legend, variant: Variant, hints: Hints) -> _Reading:
+    present = [colour for colour, marks in enumerate(legend.colours) if marks]
+    patches = [grid.board.regions(grid.squares(marks)) for marks in legend.colours]
+    colours = hints.expected_colours() or _colours(
+        hints.rules(variant, grid.board, 1), patches, hints
+    )
     if len(present) > colours:
         raise InputError(
             f"Line {grid.line} begins a board with {', '.join(COLOUR_NAMES[c] for c in present)} "
             f"on it, but this {variant.name} game has {colours} colour{'s' * (colours > 1)}."
         )
     if present and present[-1] >= colours:  # as when red and green play Duo
-        patches = sorted(patches, key=lambda own: not own)
-    rules = _seated(hints.rules(variant, grid.board, colours), patches)
+        patches = list(filter(None, patches))
+        legend = legend._replace(colours=tuple(filter(None, legend.colours)))
     moves = tuple(Move(colour, patch) for colour, own in enumerate(patches) for patch in own)
-    return Position(rules, moves, setup=len(moves))
+    position = Position(hints.rules(variant, grid.board, colours), moves, setup=len(moves))
+    return _Reading(position if hints.seats else seated(position), legend)
+
+
+def _least_faulty(readings: list[_Reading]) -> tuple[_Reading, str | None, str]:
+    """With a note if another variant fits as well, and a doubt if a puzzle may be of another."""
+    if len(readings) == 1:
+        return readings[0], None, ""
+    broken = [[fault.rule for fault in faults(reading.position)] for reading in readings]
+    best = min(range(len(readings)), key=lambda index: len(broken[index]))
+    names = [reading.position.rules.variant.name for reading in readings]
+    equals = [
+        name for name, own in zip(names, broken, strict=True) if len(own) == len(broken[best])
+    ]
+    note = f"Taking it for {names[best]}, though {equals[-1]} fits too. --variant settles that."
+    doubt = (
+        f"The board may be a puzzle of {names[0]} or of {names[best]}. Say which with --variant."
+    )
+    doubtful = best and broken[best] and set(broken[0]) <= set(CURABLE_RULES)
+    return readings[best], note if equals[1:] else None, doubt if doubtful else ""
 
 
 def _colours(alone: Ruleset, patches: Patches, hints: Hints) -> int:
@@ -133,25 +119,20 @@ def _colours(alone: Ruleset, patches: Patches, hints: Hints) -> int:
     return min(max(room, len(present)), most) or most
 
 
-def _seated(rules: Ruleset, patches: Patches) -> Ruleset:
-    if rules.variant.shared_starts:
-        return rules
-    usual = tuple(start for (start,) in rules.starts)
-
-    def taken(seats: tuple[Square, ...]) -> int:
-        return sum(map(_covers, patches, seats))
-
-    if taken(usual) == sum(map(bool, patches)):
-        return rules
-    return rules.seated(max(_seatings(rules, usual), key=taken))
+def _colours_note(rules: Ruleset, hints: Hints) -> str | None:
+    if hints.expected_colours() or rules.colours == rules.variant.colours:
+        return None
+    return (
+        f"Taking it for a game of {rules.colours} colour{'s' * (rules.colours > 1)}. --colours "
+        "names another number."
+    )
 
 
-def _seatings(rules: Ruleset, usual: tuple[Square, ...]) -> Iterator[tuple[Square, ...]]:
-    """The usual one first, then the same seen from another side, then the rest."""
-    seats = tuple(map(rules.board.square, rules.variant.starts)) or corners(rules.board)
-    for turn in range(len(seats)):
-        yield tuple(seats[(seats.index(seat) + turn) % len(seats)] for seat in usual)
-    yield from permutations(seats, len(usual))
+def _size_note(grid: Grid, hints: Hints) -> str | None:
+    """A spreadsheet saves nothing past its last filled cell."""
+    if BLANK not in grid.marks or hints.expected_board() or grid.board in PUBLISHED_BOARDS:
+        return None
+    return f"Taking the board to end where the cells do, at {grid.board}. --board names another."
 
 
 def _covers(patches: list[tuple[Square, ...]], square: Square) -> bool:

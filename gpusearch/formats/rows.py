@@ -3,21 +3,14 @@
 import re
 import string
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import pairwise
 from typing import NamedTuple
 
+from gpusearch.formats.marks import BLANK, CROWDED, EMPTY_MARK, MARKS, MINUS_ONE
 from gpusearch.rules.ruleset import COLOUR_LETTERS
 
-EMPTY_MARK = "."
-HOLE_MARK = "#"
-BLANK = " "  # a spreadsheet's empty cell
-CROWDED = "\0"  # a cell that holds more than one character
-EMPTY_MARKS = ".-_0"
-COLOUR_DIGITS = "1234"
-MARKS = frozenset(COLOUR_LETTERS + COLOUR_DIGITS + EMPTY_MARKS + HOLE_MARK + BLANK)
-
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 _LOOKALIKES = {
     "B": "\N{LARGE BLUE SQUARE}",
     "Y": "\N{LARGE YELLOW SQUARE}",
@@ -26,19 +19,22 @@ _LOOKALIKES = {
     ".": "\N{MIDDLE DOT}\N{BULLET}\N{WHITE LARGE SQUARE}\N{BLACK LARGE SQUARE}",
     "-": "\N{HYPHEN}\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}",
     "|": "\N{BOX DRAWINGS LIGHT VERTICAL}",
-    "": "\"'[]\ufeff\u200b\ufe0f\x1a\u2018\u2019\u201c\u201d",  # quotes, and what cannot be seen
+    " ": "<>",  # Pentobi points at the last move with these, and mail quotes with them
+    "": "\"'`[]\ufeff\u200b\ufe0f\x1a\u2018\u2019\u201c\u201d",  # quotes, and what cannot be seen
 }
 _PLAIN = {ord(odd): plain for plain, odds in _LOOKALIKES.items() for odd in odds}
 _BORDER = re.compile(r"(?=.*[+|=:\u2500-\u257f])(?=.*(--|[=\u2500-\u257f]))[-+|=:\s\u2500-\u257f]+")
-_COMMENT = re.compile(r"(?:^|\s)(?:#+ ?|//)(?=[^#]*[AC-FH-QS-XZ])|^\s*//")
-_FLOAT = re.compile(rf"(?<![^{_DELIMITERS}])(\d\d?)\.0+(?![^{_DELIMITERS}])")
+_COMMENT = re.compile(r"(?:^|\s)(?:#+ ?|//)(?=([^#]*))")
+_CELL = re.compile(rf"[^\s{DELIMITERS}]+")
+_WHOLE_NUMBER = re.compile(r"(-1|\d\d?)(?:\.0*)?(?:E[-+]0+)?")
+_MOST_MARKS = 7  # four colours, empty squares, start squares and a label
 _LABEL = r"(\d{1,2}|[A-Z])"
 _LEFT_LABELS = [
-    re.compile(rf" *(?:ROW ?)?{_LABEL}[.:)]?(?: *[{_DELIMITERS}]| +|$)"),
-    re.compile(rf"[\s{_DELIMITERS}]*{_LABEL}(?: *[{_DELIMITERS}:)]| +|$)"),
+    re.compile(rf" *(?:ROW ?)?{_LABEL}[.:)]?(?: *[{DELIMITERS}]| +|$)"),
+    re.compile(rf"[\s{DELIMITERS}]*{_LABEL}(?: *[{DELIMITERS}:)]| +|$)"),
     re.compile(r" *(\d{1,2})"),
 ]
-_RIGHT_LABEL = re.compile(rf"[ {_DELIMITERS}]{_LABEL}[\s{_DELIMITERS}]*$")
+_RIGHT_LABEL = re.compile(rf"[ {DELIMITERS}]{_LABEL}[\s{DELIMITERS}]*$")
 
 
 class Line(NamedTuple):
@@ -47,42 +43,68 @@ class Line(NamedTuple):
 
 
 def tidied(text: str) -> str:
-    """A line in capitals and plain characters, without its comment."""
+    """A line in capitals and plain characters, and with a character for 1.0 or -1."""
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN).upper()
-    if sum(map(text.count, _DELIMITERS)) > 2:
-        text = _FLOAT.sub(r"\1", text)
-    comment = _COMMENT.search(text[:500])
-    return (
-        text[: comment.start()] if comment and not _is_spaced_row(text[comment.start() :]) else text
-    )
+    cells = _CELL.findall(text)
+    numbers = sum(bool(_WHOLE_NUMBER.fullmatch(cell)) for cell in cells)
+    if numbers and (sum(map(text.count, DELIMITERS)) > 2 or 2 * numbers > len(cells) > 1):
+        return _CELL.sub(_shortened, text)
+    return text
+
+
+def _shortened(cell: re.Match[str]) -> str:
+    number = _WHOLE_NUMBER.fullmatch(cell[0])
+    return number[1].replace("-1", MINUS_ONE) if number else cell[0]
+
+
+def marks_in(lines: list[Line]) -> frozenset[str]:
+    """The usual marks, and those of any line that repeats a few characters as only a row does."""
+    rows = (re.sub(rf"[\d\s{DELIMITERS}]", "", line.text) for line in lines)
+    return MARKS.union(*(row for row in rows if len(set(row)) <= min(len(row) / 2.5, _MOST_MARKS)))
+
+
+def uncommented(text: str, marks: Set[str]) -> str:
+    """# is a mark as well, so it begins a comment only before letters that are none."""
+    if text.lstrip().startswith("//"):
+        return ""
+    for comment in _COMMENT.finditer(text[:500]):
+        if any(letter.isalpha() and letter not in marks for letter in comment[1]):
+            return (
+                text if _is_spaced_row(text[comment.start() :], marks) else text[: comment.start()]
+            )
+    return text
 
 
 def is_border(text: str) -> bool:
     return bool(_BORDER.fullmatch(text))
 
 
-def is_words(text: str) -> bool:
+def is_words(text: str, marks: Set[str] = MARKS) -> bool:
     """Whether a line is a title or the columns' labels. A row with a slip or two is neither."""
     words = re.findall(r"\w+", text)
     if len(words) > 4 and (counts_on(words) or counts_on(words[1:])):
         return True
-    typed = re.sub(rf"^\s*ROW ?\d|[\s{_DELIMITERS}]", "", text)
+    typed = re.sub(rf"^\s*ROW ?\d|[\s{DELIMITERS}]", "", text)
     packed = sum(map(typed.count, COLOUR_LETTERS + EMPTY_MARK)) > 0.6 * len(typed)
-    strange = set(typed) - MARKS - set(string.digits)
-    return len(strange) > 2 and not packed and not _is_spaced_row(text)
+    strange = set(typed) - marks - set(string.digits)
+    return len(strange) > 2 and not packed and not _is_spaced_row(text, marks)
 
 
-def _is_spaced_row(text: str) -> bool:
-    tokens = re.findall(rf"[^\s{_DELIMITERS}]+", text)
-    return len(tokens) > 4 and sum(token in MARKS for token in tokens) > 0.6 * len(tokens)
+def _is_spaced_row(text: str, marks: Set[str]) -> bool:
+    cells = _CELL.findall(text)
+    return len(cells) > 4 and sum(cell in marks for cell in cells) > 0.6 * len(cells)
 
 
 def counts_on(labels: Sequence[str]) -> bool:
-    """Whether labels go up or down in ones. A few small digits or letters may well be squares."""
+    """Whether labels go up or down in ones, with 10, 0 or A after 9.
+
+    A few small digits or letters may well be squares.
+    """
     if len(labels) < 3 or not all(re.fullmatch(_LABEL, label) for label in labels):
         return False
-    values = [int(label) if label.isdigit() else ord(label) for label in labels]
-    return {b - a for a, b in pairwise(values)} in ({1}, {-1}) and not MARKS.issuperset(labels)
+    values = [int(label, 10 if label.isdigit() else 36) for label in labels]
+    steps = {{(9, 0): 1, (0, 9): -1}.get((a, b), b - a) for a, b in pairwise(values)}
+    return steps in ({1}, {-1}) and not MARKS.issuperset(labels)
 
 
 def labels_run_on(above: list[Line], below: list[Line]) -> bool:
@@ -121,9 +143,9 @@ def squares(text: str) -> str:
     """A character for each square of a row: a mark, BLANK, or whatever was typed by mistake."""
     if text.strip().startswith("|") and text.strip().endswith("|"):
         text = text.strip()[1:-1]
-    delimiter = max(_DELIMITERS, key=text.count)
+    delimiter = max(DELIMITERS, key=text.count)
     cells = [cell.strip() for cell in text.split(delimiter)]
     crowded = sum(len(cell) > 1 for cell in cells)
     if len(cells) > 1 and (not crowded or sum(len(cell) == 1 for cell in cells) > 3 * crowded):
         return "".join(CROWDED if len(cell) > 1 else cell or BLANK for cell in cells)
-    return re.sub(rf"[\s{_DELIMITERS}]", "", text)
+    return re.sub(rf"[\s{DELIMITERS}]", "", text)

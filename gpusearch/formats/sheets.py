@@ -3,12 +3,18 @@
 from itertools import groupby
 
 from gpusearch.errors import InputError
-from gpusearch.formats.rows import BLANK, EMPTY_MARKS, Line
+from gpusearch.formats.marks import BLANK, EMPTY_MARKS
+from gpusearch.formats.rows import Line
 from gpusearch.rules.board import Board
 
 
-def sheet_boards(lines: list[Line], known: list[Board], given: bool) -> list[list[Line]]:
-    """The rows without margins and gaps. `known` sizes are tried first; `given` ones are sure."""
+def sheet_boards(
+    lines: list[Line], known: list[Board], given: bool, titled: bool
+) -> list[list[Line]]:
+    """The rows without margins and gaps. `known` sizes are tried first; `given` ones are sure.
+
+    `titled` rows come below a line of words.
+    """
     if not any(BLANK in line.text or not line.text for line in lines):
         return [lines]
     filled = [line.text for line in lines if line.text.strip()]
@@ -25,14 +31,24 @@ def sheet_boards(lines: list[Line], known: list[Board], given: bool) -> list[lis
         columns = _window(left, right, width, board.width, given)
         if columns is None:
             continue
-        if any(len(part) != board.height for part in parts):
+        if len(filled) == board.height and given:  # so the empty rows only part them
+            parts = [[line for part in parts for line in part]]
+        elif any(len(part) != board.height for part in parts):
             top, bottom = lines.index(parts[0][0]), lines.index(parts[-1][-1]) + 1
             span = _window(top, bottom, len(lines), board.height, given)
             if span is None:
                 continue
+            if titled and bottom < len(lines) < board.height:  # so no rows were dropped at the end
+                raise InputError(
+                    f"Line {lines[0].number - 1} is a title or a note among rows: only "
+                    f"{len(lines)} of the board's {board.height} follow it. Take it out, or mark "
+                    "the empty squares with dots."
+                )
             parts = [(lines + [Line(lines[-1].number, "")] * board.height)[span]]
         return [[Line(n, text[columns].ljust(board.width)) for n, text in part] for part in parts]
-    if (left, right) == (0, width) and lines[0].text.strip() and lines[-1].text.strip():
+    spaced_out = Board(width, len(filled)) in known  # a known board with gaps, or a larger one
+    ends_filled = lines[0].text.strip() and lines[-1].text.strip()
+    if (left, right) == (0, width) and ends_filled and not spaced_out:
         return [lines]
     raise InputError(
         f"Line {lines[0].number} begins {len(lines)} rows of {width} cells, and it is unclear "

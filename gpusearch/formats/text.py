@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.formats.layers import to_layers
-from gpusearch.formats.rows import EMPTY_MARK
+from gpusearch.formats.marks import EMPTY_MARK
 from gpusearch.rules.board import Board
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import COLOUR_LETTERS, Ruleset

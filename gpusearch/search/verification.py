@@ -47,7 +47,7 @@ def verify(file: GameFile, ask: Ask | None = None, advance: Advance = unwatched)
     if file.run:
         _verify_run(file.run, asked, found, advance)
         return found
-    for position, line, _ in file.entries(advance):
+    for position, line, *_ in file.entries(advance):
         problem = asked(position.rules)
         found.subjects[str(problem or position.rules)] = None
         _count(found, Refusal(found.games, judge(position, problem), position.rules, line))

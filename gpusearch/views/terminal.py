@@ -7,7 +7,7 @@ from functools import partial
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
-from gpusearch.formats.rows import EMPTY_MARK
+from gpusearch.formats.marks import EMPTY_MARK
 from gpusearch.rules.board import Board, Square
 from gpusearch.rules.position import EMPTY, Position
 from gpusearch.rules.ruleset import COLOUR_LETTERS

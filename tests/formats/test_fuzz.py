@@ -11,18 +11,31 @@ from gpusearch.formats.reading import parse_positions
 from gpusearch.formats.text import to_text
 from gpusearch.rules.legality import faults
 from tests.formats.samples import ROWS, random_game, text
+from tests.support import DATA
 
 SCRAPS = [
     *(bytes([byte]) for byte in b'BYRG.-_0149#,;|\t \n\r"()[]\\a\0\xff'),
     *(b"\n\n", b",,,,\n", b"AE[a20]", b"PL[]", b"A1[]", b";1[,]", b"(;", "\u0663\xb2\xdf".encode()),
+    *(b"X", b"+", b"-1", b"1.0", b"[[", b"]]", b'{"board":', b"}", b"  note", b",note"),
 ]
-HINTS = [{}, {}, {"board": "20x20"}, {"variant": "duo"}, {"variant": "trigon"}, {"colours": 2}]
+HINTS = [
+    {},
+    {},
+    {"unfinished": True},
+    {"board": "20x20"},
+    {"variant": "duo"},
+    {"variant": "trigon"},
+    {"colours": 2},
+]
 SEEDS = {
     "letters": lambda: text(ROWS),
     "small": lambda: "B.Y\n...\nG.R\n",
     "sheet": lambda: text(f"{n},{','.join(r).replace('.', '')}" for n, r in enumerate(ROWS)),
     "small sheet": lambda: "B,,Y\n,,\nG,,R\n",
     "hexagon": lambda: to_text(random_game("trigon")),
+    "array": lambda: str(random_game("duo").grid()),
+    "JSON": lambda: '{"board": [[1, 0, 2], [0, null, 0], ["g", 0, "red"]], "moves": [[1, 2]]}',
+    "showboard": lambda: (DATA / "boards" / "showboard.txt").read_text(),
     "record": lambda: "(;GM[Blokus]C[hi]A1[a20][b19,c19]PL[2];2[t20](;3[t1];AE[t1])(;3[s1,t1]))",
 }
 

@@ -1,0 +1,17 @@
+"""What a reader makes of one game in a file."""
+
+from typing import NamedTuple
+
+from gpusearch.rules.board import Square
+from gpusearch.rules.position import Position
+
+
+class Entry(NamedTuple):
+    """A position, with what else its file tells of it."""
+
+    position: Position
+    line: int | None = None  # where a text board begins
+    players: int | None = None  # in a record
+    kept_empty: frozenset[Square] = frozenset()  # the squares marked #
+    notes: tuple[str, ...] = ()  # what the reader has assumed
+    doubt: str = ""  # what must be settled before a search completes the position
