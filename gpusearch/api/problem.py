@@ -2,14 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from gpusearch.api.values import text, whole
-from gpusearch.errors import InputError
-from gpusearch.formats.reading import read_hole, read_structure
-from gpusearch.rules.posing import pose
-from gpusearch.rules.position import Position
-from gpusearch.rules.ruleset import ruleset
-from gpusearch.search.sources import GameFile
+from gpusearch.formats.reading import STANDARD_INPUT
+from gpusearch.search.options import ProblemOptions
 
 FileName = str | os.PathLike[str]
 Names = str | Iterable[str]
@@ -20,8 +17,8 @@ class Problem:
 
     `board` is "18x20" or (18, 20), width first. Lists of pieces are "I5,X" or ["I5", "X"]. `hole`
     is "disc", "central" or a file. `start` is a file. `pieces` is "B:L5,P Y:X" or a mapping such as
-    {"blue": ["L5", "P"]}. `structure` is a name or a file of heights. Raises InputError if the
-    problem plainly has no solution.
+    {"blue": ["L5", "P"]}. `structure` is a name or a file of heights. `seats` is "t20,a1" or a
+    list of squares. Raises InputError if the problem plainly has no solution.
     """
 
     def __init__(
@@ -32,6 +29,7 @@ class Problem:
         board: str | tuple[int, int] | None = None,
         structure: FileName | None = None,
         colours: int | None = None,
+        seats: Names | None = None,
         max_size: int | None = None,
         without: Names | None = None,
         opener: Names | None = None,
@@ -40,27 +38,25 @@ class Problem:
         start: FileName | None = None,
         pieces: Names | Mapping[str, Names] | None = None,
     ) -> None:
-        table = {
+        values = {
             "variant": text(variant),
+            "family": text(family),
             "board": text(board, "x"),
-            "structure": None if structure is None else read_structure(structure),
+            "structure": structure,
             "colours": whole("colours", colours),
+            "seats": text(seats),
             "max_size": whole("max_size", max_size),
             "without": text(without),
+            "opener": text(opener),
+            "hole": hole,
+            "monomino_last": bool(monomino_last),
+            "start": start,
+            "pieces": pieces if isinstance(pieces, Mapping) else text(pieces),
         }
-        hints = {name: value for name, value in table.items() if value is not None}
-        position = None if start is None else _first_position(start, hints)
-        rules = position.rules if position else ruleset(**hints)  # type: ignore[arg-type]
-        named = hole is None or (isinstance(hole, str) and hole.lower() in ("disc", "central"))
-        self._problem = pose(
-            rules,
-            text(family),
-            text(opener),
-            hole if named else read_hole(hole, rules),  # type: ignore[arg-type]
-            bool(monomino_last),
-            position,
-            pieces if isinstance(pieces, Mapping) else text(pieces),  # type: ignore[arg-type]
-        )
+        options = ProblemOptions({name: each for name, each in values.items() if each is not None})
+        self._problem = options.problem()
+        # The working directory may change before a run is asked not to overwrite them.
+        self._files = [f if f == STANDARD_INPUT else Path(f).absolute() for f in options.files]
 
     @property
     def family(self) -> str:
@@ -78,13 +74,3 @@ class Problem:
 
     def __repr__(self) -> str:
         return f"<Problem: {self}>"
-
-
-def _first_position(path: FileName, hints: Mapping[str, object]) -> Position:
-    with GameFile(path, unfinished=True, **hints) as file:
-        if file.run is None or file.run.games:
-            game = file.game(0)
-            return game if isinstance(game, Position) else game.position()
-        if best := file.best():
-            return best
-    raise InputError(f"{path} holds no position to start from.")

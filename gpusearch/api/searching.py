@@ -1,6 +1,5 @@
 """Running a search from Python. Each keyword is the command line's option of that name."""
 
-import logging
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -18,6 +17,7 @@ from gpusearch.api.values import gpu_numbers, seconds, text, whole
 from gpusearch.backends.choice import MAX_THREADS
 from gpusearch.jobs.job import MAX_SEED
 from gpusearch.jobs.settings import Settings
+from gpusearch.notices import LOGGER
 from gpusearch.search.crew import Hardware
 from gpusearch.search.engine import Search
 from gpusearch.search.limits import MAX_TRACES
@@ -27,8 +27,6 @@ from gpusearch.search.proof import Prover
 from gpusearch.search.session import Session
 from gpusearch.search.status import Watcher
 from gpusearch.store.stored import GameBlock
-
-_log = logging.getLogger("gpusearch")
 
 
 def run(
@@ -59,7 +57,7 @@ def run(
             folder = temporary.enter_context(tempfile.TemporaryDirectory(prefix="gpusearch-"))
             order = replace(order, output=Path(folder) / "run.h5")
         with ExitStack() as stack:
-            watcher = Watcher(say=_log.info)
+            watcher = Watcher(say=LOGGER.info)
             if progress:
                 from gpusearch.views.progress import showing_progress
 
@@ -85,7 +83,7 @@ def find_games(problem: Problem | None = None, **options: Any) -> Iterator[Game]
     job, stop = order.new_job(), order.stop
     plan, watcher = (
         Prefix(order.first_restart or 0, stop.restarts, stop.games),
-        Watcher(say=_log.info),
+        Watcher(say=LOGGER.info),
     )
 
     def games() -> Iterator[Game]:
@@ -138,6 +136,7 @@ def _order(
     return Order(
         problem=lambda: (problem or Problem())._problem,
         clashes=lambda stored: ["The problem"] if problem and problem._problem != stored else [],
+        inputs=problem._files if problem else (),
         settings=Settings(**knobs),
         seed=whole("seed", seed, 0, MAX_SEED),
         stop=Stop(whole("restarts", restarts), whole("games", games), seconds(time)),

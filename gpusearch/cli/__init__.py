@@ -1,7 +1,6 @@
 """The `gpusearch` command: finds subcommands in `commands/`, and turns errors into exit codes."""
 
 import importlib
-import os
 import pkgutil
 import sys
 from typing import Any
@@ -9,7 +8,11 @@ from typing import Any
 import click
 
 from gpusearch.cli import commands
+from gpusearch.cli.output import saying_notices
+from gpusearch.cli.signals import leave
+from gpusearch.cli.streams import harden_streams
 from gpusearch.errors import GpusearchError, InputError
+from gpusearch.search.aside import is_any_working
 from gpusearch.version import __version__
 
 
@@ -23,15 +26,24 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        if sys.stdout is not sys.__stdout__:  # a caller has set streams of its own
+            return super().main(*args, **options)
+        harden_streams()
+        try:
+            return super().main(*args, **options)
+        except SystemExit as stop:
+            if is_any_working():  # a proof that nobody needs now may be compiling for a minute
+                leave(int(stop.code or 0))
+            raise
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             try:
-                return super().invoke(ctx)
+                with saying_notices():
+                    return super().invoke(ctx)
             finally:
                 sys.stdout.flush()
-        except BrokenPipeError:  # as after `| head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
         except KeyboardInterrupt:
             ctx.exit(130)
         except (GpusearchError, OSError) as error:

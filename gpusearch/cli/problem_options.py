@@ -1,25 +1,14 @@
 """The options that name a problem, the same on every command that takes them."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from gpusearch.cli.inputs import pick_entry
-from gpusearch.cli.output import say
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
-
-if TYPE_CHECKING:
-    from gpusearch.formats.reading import FileName
-    from gpusearch.rules.position import Position
-    from gpusearch.rules.problem import Problem
-    from gpusearch.rules.ruleset import Ruleset
+from gpusearch.search.options import ProblemOptions, option_name
 
 # What is on the table, and then what is asked of the game.
 _RULES: dict[str, dict[str, Any]] = {
@@ -33,6 +22,10 @@ _RULES: dict[str, dict[str, Any]] = {
         "help": "What 3d builds: tower (default), wall, steps, pyramid, or a file of heights.",
     },
     "colours": {"type": Count(1, 4), "help": "How many colours play, 1 to 4."},
+    "seats": {
+        "metavar": "SQUARES",
+        "help": "Each colour's start square, if not the usual ones, as in t20,a1.",
+    },
     "max_size": {"type": Count(1, 99), "help": "Only pieces of up to N squares."},
     "without": {"metavar": "PIECES", "help": "Leave these pieces out, as in I5,X."},
 }
@@ -58,61 +51,6 @@ _CONSTRAINTS: dict[str, dict[str, Any]] = {
 }
 _OTHER_SPELLINGS = {"colours": ["--colors"]}
 _FILES = ("structure", "hole", "start")
-_NAMED_HOLES = ("disc", "central")
-
-
-@dataclass(frozen=True)
-class ProblemOptions:
-    given: dict[str, Any] = field(default_factory=dict)  # those typed, by name, as in max_size
-
-    @functools.cached_property
-    def rules_options(self) -> dict[str, Any]:
-        """The keywords for `ruleset` and for the readers."""
-        options = {name: value for name, value in self.given.items() if name in _RULES}
-        if "structure" in options:
-            from gpusearch.formats.reading import read_structure
-
-            options["structure"] = read_structure(options["structure"])
-        return options
-
-    def rules_alone(self) -> dict[str, Any]:
-        """`rules_options`, for a command that has no use for the rest and should say so."""
-        if unused := [_flag(name) for name in self.given if name in _CONSTRAINTS]:
-            say(f"Ignoring {', '.join(unused)}: only the rules of the game matter here.")
-        return self.rules_options
-
-    @property
-    def has_constraints(self) -> bool:
-        return not _CONSTRAINTS.keys().isdisjoint(self.given)
-
-    def problem(self, default_family: str | None = None, rules: Ruleset | None = None) -> Problem:
-        """The problem named. `rules` are those of a file at hand, if there is one."""
-        from gpusearch.formats.reading import read_hole
-        from gpusearch.rules.posing import pose
-        from gpusearch.rules.ruleset import ruleset
-
-        asked = {name: value for name, value in self.given.items() if name in _CONSTRAINTS}
-        if "start" in asked:
-            asked["start"] = self._start
-            if rules and rules.board != self._start.rules.board:
-                raise InputError(f"The start position is not on the {rules.board} board.")
-            rules = rules or self._start.rules
-        rules = rules or ruleset(**self.rules_options)
-        if "hole" in asked and asked["hole"].lower() not in _NAMED_HOLES:
-            if not Path(asked["hole"]).exists():
-                raise InputError(
-                    f"--hole is disc, central or a file, and {asked['hole']!r} is none."
-                )
-            asked["hole"] = read_hole(asked["hole"], rules)
-        return pose(rules, **{"family": default_family, **asked})
-
-    def read_position(self, path: FileName, unfinished: bool = False) -> Position:
-        """The first position of a text file, a record or a run."""
-        return pick_entry(path, None, unfinished=unfinished, **self.rules_options).position
-
-    @functools.cached_property
-    def _start(self) -> Position:
-        return self.read_position(self.given["start"], unfinished=True)
 
 
 def problem_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -125,15 +63,11 @@ def problem_options(command: Callable[..., Any]) -> Callable[..., Any]:
         given = {name: value for name, value in typed.items() if value not in (None, False)}
         for name in _FILES:
             if given.get(name) == "":  # as from a shell variable that is not set
-                raise InputError(f"{_flag(name)} is empty. Give it a value, or leave it out.")
+                raise InputError(f"{option_name(name)} is empty. Give it a value, or leave it out.")
         return command(*args, problem_options=ProblemOptions(given), **values)
 
     decorated: Callable[..., Any] = gathered
     for name, details in reversed(options.items()):
-        flags = [_flag(name), *_OTHER_SPELLINGS.get(name, ())]
+        flags = [option_name(name), *_OTHER_SPELLINGS.get(name, ())]
         decorated = click.option(*flags, name, **details)(decorated)
     return decorated
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")

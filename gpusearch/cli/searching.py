@@ -1,9 +1,8 @@
 """What commands that search do once their options are read: search, and say how it went."""
 
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,15 +10,14 @@ from rich.console import Console
 
 from gpusearch.cli.output import print_json, say
 from gpusearch.cli.signals import Signals
-from gpusearch.errors import InputError
 from gpusearch.rules.position import Position
 from gpusearch.search.limits import DEFAULT_RESTARTS
 from gpusearch.search.order import Order
 from gpusearch.search.plan import Plan, Stop
-from gpusearch.search.proof import is_completion
 from gpusearch.search.session import FOLD_UNITS, Session, Summary
 from gpusearch.search.status import Watcher
 from gpusearch.store.stored import StoredJob
+from gpusearch.views.advice import advice
 from gpusearch.views.counts import solution_noun
 from gpusearch.views.meter import meter
 from gpusearch.views.progress import counted, duration, showing_progress
@@ -27,13 +25,6 @@ from gpusearch.views.terminal import board_text
 
 _NOTABLE_STALL = 0.05  # of the run's time
 _NOUNS = {"walk": "walked game", "sample": "sampled game"}
-
-
-def protect(inputs: Iterable[Any], output: Path | None) -> None:
-    """Not even --overwrite may replace a file that the search reads."""
-    for file in map(Path, filter(None, inputs)):
-        if output and output.exists() and file.exists() and file.samefile(output):
-            raise InputError(f"{output} is an input of this search. Give -o another name.")
 
 
 @contextmanager
@@ -88,15 +79,17 @@ def tell_games(
     example = summary.game or (prover.example if prover else None)
     impossible = session.search.impossible
     if as_json:
-        verdict = "solved" if summary.games or example else "impossible" if impossible else "open"
-        print_json({**figures(session, summary), "verdict": verdict, **(more_figures or {})})
+        verdict = "solved" if summary.games else "impossible" if impossible else "open"
+        solvable = True if summary.games or example else False if impossible else None
+        answer = {"verdict": verdict, "solvable": solvable, **(more_figures or {})}
+        print_json(figures(session, summary) | answer)
     else:
         _print_games(session, summary, example, impossible)
         if remark:
             click.echo(remark)
         tell_file(summary)
     if summary.complete and not (summary.games or example or impossible):
-        say(_advice(session))
+        say(advice(session.writer.stored(session.job)))
     tell_stalls(session, summary)
     wanted = session.stop.games
     if wanted and summary.games < wanted and summary.complete:
@@ -127,8 +120,9 @@ def _announce(session: Session) -> None:
     say(f"Search: {how}, budget {job.settings.budget:,}, seed {job.seed}, on {where}.")
     if held.restarts:
         say(f"Resuming from {counted(held.restarts, 'restart')} and {counted(held.games, 'game')}.")
-    if is_completion(job.problem) and session.stop == Stop(DEFAULT_RESTARTS) != session.order.stop:
-        say("This runs a million restarts. Add --games 1 to stop at the first completion.")
+    if session.stop == Stop(DEFAULT_RESTARTS) != session.order.stop:
+        noun = solution_noun(job.problem)
+        say(f"This runs a million restarts. Add --games 1 to stop at the first {noun}.")
 
 
 def _print_games(
@@ -156,14 +150,3 @@ def _print_games(
     found = f"{counted(summary.games, noun)} from {counted(summary.restarts, 'restart')}"
     timing = "; this call took " if session.held.restarts else " in "
     click.echo(f"{found}{timing}{duration(seconds)}{pace}, family {problem.family}.")
-
-
-def _advice(session: Session) -> str:
-    settings = session.job.settings
-    longer = "more --restarts or --time" if session.job.kind == "search" else "more --time"
-    ideas = [longer, f"a larger --budget than {settings.budget:,}"]
-    if settings.strategy == "backtrack" and not session.job.problem.rules.is_3d:
-        ideas.append("--strategy refill")
-    if session.job.spared:
-        ideas.append("--spare-corners free")
-    return f"No game was found. Try {', '.join(ideas)}, or fewer constraints."

@@ -24,8 +24,8 @@ class Signals:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
-        if self.caught and kind in (None, KeyboardInterrupt, BrokenPipeError):
-            _leave(128 + self.caught)
+        if self.caught and kind in (None, KeyboardInterrupt):
+            leave(128 + self.caught)
         for number, handler in self._usual.items():
             signal.signal(number, handler)
 
@@ -39,7 +39,7 @@ class Signals:
             raise KeyboardInterrupt
 
 
-def _leave(code: int) -> NoReturn:
+def leave(code: int) -> NoReturn:
     """Without waiting for other threads: one that is compiling cannot be interrupted."""
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from gpusearch.cli.inputs import progress
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.selection_options import Command, where_option
 from gpusearch.errors import InputError
+from gpusearch.search.options import ProblemOptions
 
 
 def study_options(command: Command) -> Command:
-    """Passes the names as `files`, and the same files, opened, as `study`."""
+    """Passes the name of every file that is read as `files`, and the games as `study`."""
 
     @click.argument("files", metavar="FILE...", nargs=-1, required=True)
     @where_option
@@ -36,6 +37,6 @@ def study_options(command: Command) -> Command:
                 "games, use --where, as in --where symmetry=C2 or --where openers=L5."
             )
         with Study(files, progress, where, equal_openers, **problem_options.rules_options) as study:
-            return command(files=files, study=study, **others)
+            return command(files=(*files, *problem_options.files), study=study, **others)
 
     return with_study

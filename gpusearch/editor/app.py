@@ -13,13 +13,14 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from gpusearch.editor import guard
 from gpusearch.editor.completion import complete
-from gpusearch.editor.given import Given
+from gpusearch.editor.given import Given, entry_of
 from gpusearch.editor.review import review
 from gpusearch.editor.table import table
 from gpusearch.editor.wire import Json, from_json, to_json
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.formats.blksgf import to_blksgf
-from gpusearch.formats.reading import parse_positions
+from gpusearch.formats.entry import Entry
+from gpusearch.formats.reading import parse_entries
 from gpusearch.formats.text import to_text
 from gpusearch.rules.legality import faults
 from gpusearch.rules.position import Position
@@ -44,9 +45,10 @@ def create_app(given: Given) -> Flask:
 
     launch = uuid.uuid4().hex
 
-    def opened(position: Position) -> Json:
+    def opened(entry: Entry) -> Json:
+        position = entry.position
         tables = table(position.rules) | given.describe(position.rules)
-        return {"table": tables, **to_json(position)}
+        return {"table": tables, "notes": entry.notes, **to_json(position)}
 
     @app.get("/")
     def page() -> Response:
@@ -57,11 +59,11 @@ def create_app(given: Given) -> Flask:
         if "variant" in request.args:
             variant, board = request.args["variant"], request.args.get("board")
             rules = ruleset(variant, board, _number("colours"), _number("max_size"))
-            return opened(Position(rules))
+            return opened(Entry(Position(rules)))
         number, games = _number("game") or 0, len(given.games)
         if number >= games:
             raise InputError(f"There is no game {number}. The last is {games - 1}.")
-        return opened(given.games[number]) | {
+        return opened(entry_of(given.games, number)) | {
             "file": {"name": given.name, "games": games},
             "variants": [name for name, game in VARIANTS.items() if len(game.board.shape) == 2],
             "seconds": given.seconds,
@@ -70,7 +72,7 @@ def create_app(given: Given) -> Flask:
 
     @app.post("/api/open")
     def open_sent() -> Json:
-        first, more = _first_position(_body(), given.rules_options)
+        first, more = _first_entry(_body(), given.rules_options)
         return opened(first) | {"more": more}
 
     @app.post("/api/check")
@@ -129,14 +131,14 @@ def _question() -> Json:
     raise InputError("The request is not a JSON object. Reload the page.")
 
 
-def _first_position(data: bytes, rules_options: dict[str, Any]) -> tuple[Position, bool]:
+def _first_entry(data: bytes, rules_options: dict[str, Any]) -> tuple[Entry, bool]:
     """And whether more follow. The command line's rules apply unless the file contradicts them."""
     try:
-        first, *more = islice(parse_positions(data, unfinished=True, **rules_options), 2)
+        first, *more = islice(parse_entries(data, unfinished=True, **rules_options), 2)
     except InputError:
         if not rules_options:
             raise
-        return _first_position(data, {})
+        return _first_entry(data, {})
     return first, bool(more)
 
 

@@ -7,13 +7,13 @@ from itertools import islice
 from typing import Any
 
 from gpusearch.editor.wire import Json
-from gpusearch.errors import InputError
-from gpusearch.formats.reading import read_positions
+from gpusearch.formats.entry import Entry
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
-from gpusearch.rules.ruleset import Ruleset, ruleset
+from gpusearch.rules.ruleset import Ruleset
 from gpusearch.search.crew import Hardware
+from gpusearch.search.options import ProblemOptions
 from gpusearch.search.sources import GameFile, checked
 from gpusearch.store.reader import open_run
 
@@ -38,18 +38,31 @@ class RunGames:
 Games = Sequence[Position] | RunGames
 
 
+@dataclass(frozen=True)
+class TextGames(Sequence[Position]):
+    """Those of a text file or a record, with what else the reader has found."""
+
+    entries: list[Entry]
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __getitem__(self, number: Any) -> Any:
+        return self.entries[number].position
+
+
 def read_games(path: str | None, rules_options: dict[str, Any]) -> Games:
     """The games of a file, the best position of a run that has none, or one empty board."""
     if path is None:
-        return [Position(ruleset(**rules_options))]
-    with GameFile(path, **rules_options) as file:
+        return [Position(ProblemOptions(rules_options).rules())]
+    with GameFile(path, unfinished=True, **rules_options) as file:
         if file.run is None:
-            return list(islice(read_positions(path, unfinished=True, **rules_options), MAX_BOARDS))
-        if file.run.games:
-            return RunGames(path)
-        if best := file.best():
-            return [best]
-    raise InputError(f"{path} holds no game yet. Resume the run, or edit another file.")
+            return TextGames(list(islice(file.entries(), MAX_BOARDS)))
+        return RunGames(path) if file.run.games else [file.best_position()]
+
+
+def entry_of(games: Games, number: int) -> Entry:
+    return games.entries[number] if isinstance(games, TextGames) else Entry(games[number])
 
 
 @dataclass(frozen=True)
@@ -100,7 +113,8 @@ class Given:
             position.rules,
             family,
             opener=[name for name in asked.openers if name] or None,
-            hole="central" if asked.central_hole else asked.blocked,
+            hole="central" if asked.central_hole else None,
+            kept_empty=asked.blocked,
             monomino_last=asked.monomino_last,
             start=position if position.moves else None,
             pieces=self.missing(position) if asked.is_puzzle else None,

@@ -29,6 +29,12 @@ _AWAY_FROM_SYMMETRY = {
     "corner_bonus": 100,
     "elbow_room": 0,
 }
+# The values of knobs that a kind of job cannot heed, and why.
+_UNHEEDED = {
+    ("sweep", "balance_openers", True): "A sweep tries every opener in turn",
+    ("walk", "balance_openers", True): "A walk begins with the openers of its first game",
+    ("walk", "strategy", "backtrack"): "A walk lifts pieces and refills the gap",
+}
 
 
 def settled(
@@ -41,6 +47,9 @@ def settled(
     if problem.rules.is_3d:
         return settled_3d(settings, problem.rules, kind)
     chosen = settings.chosen()
+    for (refused_kind, name, value), why in _UNHEEDED.items():
+        if kind == refused_kind and chosen.get(name) == value:
+            raise InputError(f"{why}, so leave out --{name.replace('_', '-')}.")
     if chosen.get("strategy", "auto") == "auto":
         chosen["strategy"] = _strategy(chosen, problem, kind)
     for knob in fields(Settings):

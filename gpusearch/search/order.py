@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from gpusearch.errors import InputError
+from gpusearch.formats.destination import check_output
+from gpusearch.formats.reading import FileName
 from gpusearch.jobs.job import REVISION, Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.problem import Problem
 from gpusearch.search.crew import Hardware
+from gpusearch.search.options import option_name
 from gpusearch.search.plan import Stop
 from gpusearch.search.status import Watcher
 
@@ -25,6 +28,7 @@ class Order:
 
     problem: Callable[[], Problem]  # called only if there is no file to go on with
     clashes: Callable[[Problem], list[str]]  # the options that contradict a stored problem
+    inputs: Sequence[FileName] = ()  # the files that the problem is read from
     kind: str = "search"
     extra: dict[str, Any] = field(default_factory=dict)
     calibrate: Callable[[Job, Hardware, Watcher], Job] | None = None  # a new job, by trials
@@ -43,6 +47,8 @@ class Order:
             raise InputError("--resume keeps a file and --overwrite replaces it. Give only one.")
         if self.resume and self.output is None:
             raise InputError("--resume needs the file to go on with. Name it with -o FILE.")
+        if self.output:
+            check_output(self.output, self.inputs)
 
     def new_job(self) -> Job:
         seed = draw_seed() if self.seed is None else self.seed
@@ -84,10 +90,6 @@ class Order:
             if job.extra.get(name) != value
         ]
         return named
-
-
-def option_name(keyword: str) -> str:
-    return "--" + keyword.replace("_", "-")
 
 
 def draw_seed() -> int:

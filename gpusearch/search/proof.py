@@ -1,38 +1,19 @@
 """Restarts cannot tell an impossible problem from a hard one. An exhaustive search may."""
 
 import math
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from typing import Generic, TypeVar
 
 from gpusearch.rules.board import Square
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
+from gpusearch.search.aside import Aside
 
-Result = TypeVar("Result")
 PATIENCE_SECONDS = 0.5  # most problems have a game by then, and need no second search
 # With nothing given, only toy boards can be exhausted, and those take no longer than this.
 _EMPTY_BOARD_SECONDS = 5.0
 _TOY_SQUARES = 50
-
-
-class Aside(Generic[Result]):
-    """Work in a thread of its own, which is given a way to ask whether it is cancelled."""
-
-    def __init__(self, work: Callable[[Callable[[], bool]], Result]) -> None:
-        self._cancelled = threading.Event()
-        pool = ThreadPoolExecutor(1, "gpusearch-proof")
-        self.future: Future[Result] = pool.submit(work, self._is_cancelled)
-        pool.shutdown(wait=False)
-
-    def cancel(self) -> None:
-        self._cancelled.set()
-
-    def _is_cancelled(self) -> bool:
-        return self._cancelled.is_set() or not threading.main_thread().is_alive()
 
 
 class Prover:

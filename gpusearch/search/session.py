@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from gpusearch.errors import InputError
+from gpusearch.formats.destination import promised_format
 from gpusearch.jobs.batch import Batch, Best
 from gpusearch.jobs.job import WEIGHED_KINDS
 from gpusearch.jobs.ranges import Ranges
+from gpusearch.notices import notify
 from gpusearch.rules.position import Position
 from gpusearch.search.engine import Search, empty_batch
 from gpusearch.search.limits import (
@@ -63,6 +65,8 @@ class Session:
         with ExitStack() as opened:
             new = None if order.resume else order.new_job()
             path = order.output or fresh_name(new or order.new_job(), order.first_restart)
+            if promised_format(path) not in (None, "h5") and not order.resume:
+                notify(f"{path} will be an HDF5 run file. `gpusearch export` writes other formats.")
             self.writer = writer = opened.enter_context(
                 RunWriter(path, resume=order.resume, overwrite=order.overwrite, say=watcher.say)
             )
@@ -97,6 +101,9 @@ class Session:
             )
             if held and all(s.job.key != job.key for s in held):
                 watcher.say(f"The search has changed since {path} was begun, so a new job starts.")
+            if not (order.stop or planner) and self._last_stop:
+                more = " Give a higher limit to extend the run." * writer.complete
+                watcher.say(f"Keeping to the last call's {_limits(self.stop)}.{more}")
             writer.session.update(job=job.key, first_restart=self.first, stop=asdict(self.stop))
             self._note_crew()
             writer.begin(job)
@@ -149,11 +156,11 @@ class Session:
             )
 
     def _stop(self, endless: bool) -> Stop:
-        """With none given, an unfinished call's conditions hold on."""
+        """With none given, the last call's conditions hold on."""
         if self.order.stop or endless:
             return self.order.stop
-        if (earlier := Stop(**self._last_call.get("stop", {}))) and not self.writer.complete:
-            return earlier
+        if self._last_stop:
+            return self._last_stop
         if self.job.kind in ("walk", "sample"):
             return Stop(games=DEFAULT_GAMES)
         if self.job.kind == "count":
@@ -163,6 +170,10 @@ class Session:
     @property
     def _last_call(self) -> dict[str, Any]:
         return (self.writer.earlier_sessions or [{}])[-1]
+
+    @property
+    def _last_stop(self) -> Stop:
+        return Stop(**self._last_call.get("stop", {}))
 
     def _first(self, stored: StoredJob, held: list[StoredJob]) -> int:
         def first_of(each: StoredJob) -> int | None:
@@ -221,3 +232,10 @@ class Session:
         best = Best(_PROVED_MERIT, tuple(int(move.colour) for move in game.moves), placements)
         self.search.status.best = best
         return replace(empty_batch(self.job), best=best)
+
+
+def _limits(stop: Stop) -> str:
+    """As options."""
+    seconds = stop.seconds and f"{stop.seconds:g}s"
+    values = {"--restarts": stop.restarts, "--games": stop.games, "--time": seconds}
+    return " ".join(f"{option} {value}" for option, value in values.items() if value)

@@ -1,30 +1,37 @@
 """The games in any file: a run, text boards or a record."""
 
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
 from gpusearch.errors import InputError
-from gpusearch.formats.reading import Entry, FileName, read_entries
-from gpusearch.formats.recognition import Hints
+from gpusearch.formats.entry import Entry
+from gpusearch.formats.hints import Hints
+from gpusearch.formats.reading import FileName, read_entries
+from gpusearch.notices import notify
 from gpusearch.rules.position import Position
 from gpusearch.store.reader import Run, is_run_file, open_run
 from gpusearch.store.stored import Advance, GameBlock, unwatched
 
 
 class GameFile:
-    """A context manager. The keywords are those of `Hints`, which a run must agree with."""
+    """A context manager. The keywords are those of `Hints`, which a run must agree with.
+
+    The user hears once of each thing that is assumed in reading the games that are taken.
+    """
 
     def __init__(self, path: FileName, **hints: Any) -> None:
         self.path, self.hints = path, hints
         self.run: Run | None = None
+        self._told: set[str] = set()
         with ExitStack() as stack:
             if Path(path).name and is_run_file(path):
                 self.run = stack.enter_context(open_run(path))
                 for stored in self.run.jobs:
                     Hints(**hints).check(stored.job.problem.rules)
+                    self._tell(Hints(**hints).notes(stored.job.problem.rules))
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -59,27 +66,62 @@ class GameFile:
             if entry.line:
                 advance(entry.line - reached)
                 reached = entry.line
+            self._tell(entry.notes)
             yield entry
 
     def entries_from(self, number: int) -> Iterator[Entry]:
         """Those from game `number` on. Raises InputError if there is no such game."""
-        last = 0
-        for last, entry in enumerate(self.entries()):
-            if last >= number:
-                yield entry
-        if last < number:
-            raise InputError(f"{self.path} has no game {number}. Choose from 0 to {last}.")
+        for entry in self._entries_from(number):
+            self._tell(entry.notes)
+            yield entry
+
+    def pick(self, number: int | None) -> Entry:
+        """Game `number`. With None, the first, or the best position of a run that has no game."""
+        if self.run and (self.run.games or number is not None):
+            return Entry(checked(self.run.game(number or 0)).position())
+        if self.run:
+            return Entry(self.best_position())
+        entries = self._entries_from(number or 0)
+        self._tell((first := next(entries)).notes)
+        with suppress(InputError):  # what follows need not be readable
+            if number is None and next(entries, None):
+                notify(f"{self.path} holds several positions, and this is the first.")
+        return first
 
     def game(self, number: int) -> GameBlock | Position:
         if self.run:
             return checked(self.run.game(number))
         return next(self.entries_from(number)).position
 
-    def best(self) -> Position | None:
-        """The fullest position that a run has kept."""
-        jobs = self.run.jobs if self.run else []
-        kept = [best.position(stored.job.problem) for stored in jobs if (best := stored.best)]
-        return max(kept, key=lambda position: len(position.moves), default=None)
+    def best_position(self) -> Position:
+        """What there is to show of a run that has no game: the fullest position that it kept."""
+        assert self.run
+        kept = [best.position(each.job.problem) for each in self.run.jobs if (best := each.best)]
+        if not kept:
+            proved = any(session.get("impossible") for session in self.run.sessions)
+            more = "Its problem has none." if proved else "Go on with its command and --resume."
+            raise InputError(f"{self.path} holds no game. {more}")
+        notify(f"{self.path} holds no game, so this is the best position that its search reached.")
+        return max(kept, key=lambda position: len(position.moves))
+
+    def _entries_from(self, number: int) -> Iterator[Entry]:
+        last = 0
+        for last, entry in enumerate(read_entries(self.path, **self.hints)):
+            if last >= number:
+                yield entry
+        if last < number:
+            raise InputError(f"{self.path} has no game {number}. Choose from 0 to {last}.")
+
+    def _tell(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            if note not in self._told:
+                self._told.add(note)
+                notify(f"{self.path}: {note}")
+
+
+def pick_entry(path: FileName, number: int | None, **hints: Any) -> Entry:
+    with GameFile(path, **hints) as file:
+        return file.pick(number)
 
 
 def checked(block: GameBlock) -> GameBlock:

@@ -18,9 +18,10 @@ from gpusearch.jobs.batch import Batch, Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.leads import ATTEMPTS_PER_DOUBLING, cells
 from gpusearch.jobs.ranges import Ranges
+from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.problem import Problem
+from gpusearch.search.aside import Aside
 from gpusearch.search.plan import Plan
-from gpusearch.search.proof import Aside
 from gpusearch.store.stored import StoredJob
 
 # With few cells left, each gets several attempts at once, so that several workers can help.
@@ -39,7 +40,7 @@ class CellState(IntEnum):
 def cell_states(stored: StoredJob) -> NDArray[np.uint8]:
     """A `CellState` for each row of `jobs.leads.cells`."""
     states = np.zeros(len(_cells(stored.job)), np.uint8)
-    states[stored.notes.get("impossible", [])] = CellState.IMPOSSIBLE
+    states[_known_impossible(stored)] = CellState.IMPOSSIBLE
     for block in stored.game_blocks():
         states[block.numbers % np.uint64(len(states))] = CellState.SOLVED
     return states
@@ -66,8 +67,7 @@ class Sweep(Plan):
         self._job, self._limit, notes = stored.job, limit, stored.notes
         count = len(_cells(stored.job))
         self._attempts = self._next_attempts = int(notes.get("attempts", 0))  # in ended rounds
-        self._impossible = np.zeros(count, bool)
-        self._impossible[notes.get("impossible", [])] = True
+        self._impossible = _known_impossible(stored)
         self._solved_at = np.full(count, _NEVER)
         self._deepest = np.zeros(count, np.uint8)
         self._proofs: Aside[list[int]] | None = None
@@ -149,6 +149,17 @@ class Sweep(Plan):
 
 def _cells(job: Job) -> NDArray[np.uint8]:
     return cells(job.problem.rules, job.extra["openers"])
+
+
+def _known_impossible(stored: StoredJob) -> NDArray[np.bool_]:
+    """By cell: proved so, or playing early a single square that must come last."""
+    problem, table = stored.job.problem, _cells(stored.job)
+    impossible = np.zeros(len(table), bool)
+    impossible[stored.notes.get("impossible", [])] = True
+    if problem.monomino_last and problem.rules.hand.count(MONOMINO) == 1:
+        early = table[:, : len(problem.rules.hand) - 1]
+        impossible |= (early == list(problem.rules.sizes).index(MONOMINO)).any(axis=1)
+    return impossible
 
 
 def _disprove(

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 
 from gpusearch.errors import InputError
+from gpusearch.formats.destination import check_output
 from gpusearch.store.atomic import DRAFT_SUFFIX, sheltered
 from gpusearch.store.parts import listed
 from gpusearch.store.reader import open_run
@@ -29,6 +30,7 @@ def merge(
     meter: Meter = lambda doing, total: nullcontext(unwatched),
 ) -> None:
     """Writes every restart of the inputs once. The output appears whole or not at all."""
+    check_output(Path(output))  # it may be one of the inputs, since it will hold all that they do
     waiting = _surveyed(inputs)
     taken = None if overwrite else "Add --overwrite to replace it, or choose another file with -o."
     target = Target(output, taken, say)

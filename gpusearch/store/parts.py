@@ -4,6 +4,7 @@ A part is named after the run file's id and the commits that it holds. Each fold
 a part can never be taken for part of another file, or be counted again once it is folded.
 """
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,7 +29,7 @@ class Part(NamedTuple):
 
 
 def parts_folder(path: Path) -> Path:
-    real = path.resolve() if path.is_symlink() else path
+    real = Path(os.path.realpath(path)) if path.is_symlink() else path
     return real.parent / f"{real.name}.parts"
 
 

@@ -1,19 +1,19 @@
 """Writes the games of a file in another format, and loses no file in doing so."""
 
 import os
-import secrets
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from gpusearch.analysis.selection import Selection
 from gpusearch.errors import InputError
 from gpusearch.formats.blksgf import is_reseated, to_blksgf
-from gpusearch.formats.reading import STANDARD_INPUT
+from gpusearch.formats.destination import check_destination, promised_format, replacing
+from gpusearch.formats.reading import STANDARD_INPUT, FileName
 from gpusearch.rules.position import Position
 from gpusearch.search.sources import GameFile
 from gpusearch.store.stored import Advance, GameBlock, unwatched
@@ -42,11 +42,12 @@ _ONE_GAME: dict[str, Callable[[Position], bytes]] = {
 def format_of(output: str | None, kind: str | None) -> str:
     """The format named, or the one that the output's name ends in, or text."""
     formats = (*STREAMS, *_ONE_GAME)
-    suffix = Path(output or "").suffix[1:].lower()
-    chosen = kind.lower() if kind else suffix if suffix in formats else "text"
+    is_folder = bool(output) and (Path(str(output)).is_dir() or str(output).endswith(("/", os.sep)))
+    promised = None if is_folder else promised_format(output or "")
+    chosen = kind.lower() if kind else promised or "text"
     if chosen not in formats:
         raise InputError(f"There is no format {chosen[:40]!r}. Choose from {', '.join(formats)}.")
-    if suffix in formats and suffix != chosen:
+    if promised not in (None, chosen):
         raise InputError(f"{output} is no name for a {chosen} file. Change -o or --format.")
     return chosen
 
@@ -69,6 +70,7 @@ class Export:
     overwrite: bool = False
     say: Callable[[str], None] = lambda message: None
     progress: Progress = lambda doing, total: nullcontext(unwatched)
+    other_inputs: Sequence[FileName] = ()
 
     def write(self) -> Exported:
         """Raises InputError, before anything is written, if a file is in the way."""
@@ -143,41 +145,12 @@ class Export:
         paths = [
             base if n is None else base.with_stem(f"{base.stem}-{n:0{digits}}") for n in numbers
         ]
-        for path in filter(Path.is_file, paths):
-            if Path(self.file.path).exists() and path.samefile(self.file.path):
-                raise InputError(f"{path} is the file being read. Give -o another name.")
-            if not self.overwrite:
-                raise InputError(f"{path} exists already. Add --overwrite, or change -o.")
-        folder = base.parent.parent if self._to_folder else base.parent
-        if not folder.is_dir():
-            raise InputError(f"There is no folder {folder}. Create it, or change -o.")
+        for path in paths:
+            inputs = (self.file.path, *self.other_inputs)
+            check_destination(path, inputs, self.overwrite, new_folder=self._to_folder)
         return paths
 
 
 def _positions(source: Iterator[GameBlock | Position]) -> Iterator[Position]:
     for item in source:
         yield from [item] if isinstance(item, Position) else map(item.position, range(len(item)))
-
-
-@contextmanager
-def replacing(path: Path | None) -> Iterator[IO[bytes]]:
-    """A file that appears whole or not at all, or with None standard output."""
-    if path is None:
-        yield sys.stdout.buffer
-    elif path.exists() and not path.is_file():  # a pipe or a device
-        with path.open("wb") as out:
-            yield out
-    else:
-        target = path.resolve()
-        draft = target.with_name(f".gpusearch-{secrets.token_hex(6)}")
-        try:
-            target.parent.mkdir(exist_ok=True)
-            out = draft.open("xb")
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}. Change -o.") from None
-        try:
-            with out:
-                yield out
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)

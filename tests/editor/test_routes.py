@@ -181,6 +181,12 @@ def test_a_file_that_would_read_back_as_other_pieces_is_not_written(format):
     assert (answer.status_code, "shares an edge" in answer.json["error"]) == (400, True)
 
 
+def test_the_page_hears_what_was_assumed_of_a_file():
+    client = create_app(Given([])).test_client()
+    opened = client.post("/api/open", data="X...\n....\n...O\n").json
+    assert "'X' as blue, 'O' as yellow" in opened["notes"][0]
+
+
 def test_the_command_lines_rules_apply_to_an_opened_file_unless_it_contradicts_them():
     editor = client(board="4x2", max_size=2)
     assert editor.post("/api/open", data="B...\n....\n").json["table"]["hands"][0] == ["1", "2"]

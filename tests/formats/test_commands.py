@@ -12,7 +12,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
 from gpusearch.errors import InputError
 from gpusearch.formats.blksgf import to_blksgf
 from gpusearch.formats.reading import read_position
@@ -22,6 +22,7 @@ from gpusearch.rules.legality import in_turn_order
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.search.options import ProblemOptions
 from gpusearch.views import export, listing
 from tests import referee
 from tests.formats.samples import BOARDS, ROWS, numbered, perfect, played, text, write_run

@@ -7,11 +7,12 @@ import click
 
 from gpusearch.cli import search_options as options
 from gpusearch.cli.output import json_option, print_json, say
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
 from gpusearch.jobs.settings import Settings
 from gpusearch.search.limits import COUNT_RESTARTS, COUNT_SECONDS
+from gpusearch.search.options import ProblemOptions
 
 if TYPE_CHECKING:
     from gpusearch.rules.problem import Problem
@@ -52,18 +53,17 @@ def command(
         _count_exactly(pose(), seconds or COUNT_SECONDS, order["hardware"].threads, as_json)
         return
 
-    from gpusearch.cli.clashes import clashes
-    from gpusearch.cli.searching import carried_out, figures, protect, tell_file, tell_stalls
+    from gpusearch.cli.searching import carried_out, figures, tell_file, tell_stalls
     from gpusearch.search.counting.weights import Weights
     from gpusearch.search.order import Order
     from gpusearch.search.plan import Stop
     from gpusearch.views.counts import estimate_figures, estimate_text, exact_text
 
-    protect(map(problem_options.given.get, ("start", "hole")), order["output"])
     asked = Order(
         kind="count",
         problem=pose,
-        clashes=partial(clashes, problem_options),
+        clashes=problem_options.clashes,
+        inputs=problem_options.files,
         settings=Settings(budget=budget),
         stop=Stop(restarts, None, seconds),
         **order,

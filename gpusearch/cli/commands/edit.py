@@ -8,10 +8,11 @@ from typing import Any
 import click
 
 from gpusearch.cli.output import json_option, print_json, say
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.search_options import hardware_options, seed_option, time_option
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
+from gpusearch.search.options import ProblemOptions
 
 
 @click.command("edit")
@@ -38,7 +39,7 @@ def command(
     POSITION is a text board, a .blksgf record or a run file, and is never changed. The options
     that constrain or steer a search apply to the page's Complete button. Ctrl-C stops the editor.
     """
-    from gpusearch.editor.given import MAX_BOARDS, Given, read_games
+    from gpusearch.editor.given import MAX_BOARDS, Given, TextGames, entry_of, read_games
     from gpusearch.editor.server import address, listen
     from gpusearch.search.crew import Hardware
 
@@ -49,11 +50,12 @@ def command(
     path = position or start
     games = read_games(path, problem_options.rules_options)
     games[0].rules.check_flat("The editor")
-    if isinstance(games, list) and len(games) == MAX_BOARDS:
+    if isinstance(games, TextGames) and len(games) == MAX_BOARDS:
         say(f"The editor shows the first {MAX_BOARDS:,} boards of a file that is not a run.")
     # Only a puzzle depends on the position, which is otherwise free to break the rules.
     asked = ProblemOptions(options | ({"start": path} if path and "pieces" in options else {}))
-    problem = asked.problem("C1", games[0].rules) if asked.has_constraints else None
+    kept = entry_of(games, 0).kept_empty
+    problem = asked.problem("C1", games[0].rules, kept) if asked.has_constraints or kept else None
     name, seconds = Path(path or "").name, seconds or Given.seconds
     given = Given(games, name, asked.rules_options, problem, seconds, seed, Hardware(**hardware))
     server = listen(given, port)

@@ -8,10 +8,12 @@ import click
 
 from gpusearch.cli.inputs import check_one_way_to_choose, game_option, progress
 from gpusearch.cli.output import json_option, print_json, say
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.selection_options import selection_options
+from gpusearch.cli.streams import ending_with_its_reader
 from gpusearch.cli.values import Count
 from gpusearch.errors import GpusearchError, InputError
+from gpusearch.search.options import ProblemOptions
 
 if TYPE_CHECKING:
     from gpusearch.analysis.selection import Selection
@@ -58,9 +60,20 @@ def command(
             "With --json, standard output is taken. Name a file for the games with -o."
         )
     with GameFile(file, **problem_options.rules_alone()) as source:
-        games, files = Export(
-            source, kind, output or None, game, selection, limit, overwrite, say, progress
-        ).write()
+        export = Export(
+            source,
+            kind,
+            output or None,
+            game,
+            selection,
+            limit,
+            overwrite,
+            say,
+            progress,
+            problem_options.files,
+        )
+        with ending_with_its_reader():
+            games, files = export.write()
     if as_json:
         print_json({"games": games, "files": list(map(str, files))})
     if not games:

@@ -4,7 +4,8 @@ import click
 
 from gpusearch.cli.inputs import game_option, legal_entry
 from gpusearch.cli.output import json_option, print_json
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
+from gpusearch.search.options import ProblemOptions
 
 
 @click.command("moves")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gpusearch.cli.destination import check_destination, overwrite_option, picture_format, write
+from gpusearch.cli.destination import overwrite_option, picture_format, write
 from gpusearch.cli.output import json_option, print_json, say
 from gpusearch.cli.study_options import study_options
 from gpusearch.errors import InputError
@@ -43,6 +43,7 @@ def command(
 
     Games of different problems or samplers are shown side by side.
     """
+    from gpusearch.formats.destination import check_destination
     from gpusearch.views.plots.panels import MAX_PANELS, panels_of, picture
 
     output = output or Path(f"{kind}.png")

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gpusearch.cli.destination import check_destination, overwrite_option, write
+from gpusearch.cli.destination import overwrite_option, write
 from gpusearch.cli.inputs import progress
 from gpusearch.cli.output import json_option, print_json, say
 from gpusearch.cli.study_options import study_options
+from gpusearch.errors import InputError
 
 if TYPE_CHECKING:
     from gpusearch.analysis.study import Study
@@ -33,9 +34,12 @@ def command(
     output: Path, overwrite: bool, files: tuple[str, ...], study: Study, as_json: bool
 ) -> None:
     """Write one self-contained page with a gallery and every plot."""
+    from gpusearch.formats.destination import check_destination, promised_format
     from gpusearch.views.plots import KINDS
     from gpusearch.views.report import report_html
 
+    if promised_format(output) not in (None, "html"):
+        raise InputError(f"{output} is no name for a web page. End it in .html.")
     check_destination(output, files, overwrite)
     games = sum(group.tally.games for group in study.groups)
     if not games:

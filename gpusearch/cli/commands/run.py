@@ -1,12 +1,12 @@
-from functools import partial
 from typing import Any
 
 import click
 
 from gpusearch.cli import search_options as options
 from gpusearch.cli.output import json_option
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.values import Count
+from gpusearch.search.options import ProblemOptions
 
 
 @click.command("run", cls=options.SearchCommand)
@@ -31,15 +31,14 @@ def command(
     The first of --restarts, --games and --time that is met ends the run. With --start it completes
     a position, and with --pieces as well it solves a puzzle or proves it impossible.
     """
-    from gpusearch.cli.clashes import clashes
-    from gpusearch.cli.searching import carried_out, protect, tell_games
+    from gpusearch.cli.searching import carried_out, tell_games
     from gpusearch.search.order import Order
     from gpusearch.search.plan import Stop
 
-    protect(map(problem_options.given.get, ("start", "hole")), order["output"])
     asked = Order(
         problem=problem_options.problem,
-        clashes=partial(clashes, problem_options),
+        clashes=problem_options.clashes,
+        inputs=problem_options.files,
         stop=Stop(restarts, games, seconds),
         **order,
     )

@@ -5,8 +5,9 @@ import click
 
 from gpusearch.cli import search_options as options
 from gpusearch.cli.output import json_option
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
 from gpusearch.jobs.settings import Settings
+from gpusearch.search.options import ProblemOptions
 
 
 @click.command("sample")
@@ -35,19 +36,18 @@ def command(
     A search has habits, and this has next to none. What is left of them is in each game's weight,
     which stats, plot and report use.
     """
-    from gpusearch.cli.clashes import clashes
-    from gpusearch.cli.searching import carried_out, protect, tell_games
+    from gpusearch.cli.searching import carried_out, tell_games
     from gpusearch.search.counting.floor import excess, with_floor
     from gpusearch.search.counting.weights import Weights
     from gpusearch.search.order import Order
     from gpusearch.search.plan import Stop
     from gpusearch.views.counts import sample_text
 
-    protect(map(problem_options.given.get, ("start", "hole")), order["output"])
     asked = Order(
         kind="sample",
         problem=partial(problem_options.problem, "C1"),
-        clashes=partial(clashes, problem_options),
+        clashes=problem_options.clashes,
+        inputs=problem_options.files,
         settings=Settings(budget=budget),
         extra={"keep_all": True} if keep_all else {},
         calibrate=None if keep_all else with_floor,

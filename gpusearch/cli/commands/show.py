@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gpusearch.cli.inputs import best_position, check_one_way_to_choose, game_option, progress
+from gpusearch.cli.inputs import check_one_way_to_choose, game_option, progress
 from gpusearch.cli.output import json_option, print_json
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.selection_options import selection_options
 from gpusearch.cli.values import Count
 from gpusearch.errors import GpusearchError
+from gpusearch.search.options import ProblemOptions
 
 if TYPE_CHECKING:
     from gpusearch.analysis.selection import Selection
@@ -67,7 +68,7 @@ def _cards(source: GameFile, game: int | None, limit: int, selection: Selection)
 
     run, first = source.run, game or 0
     if run and not run.games and game is None:
-        yield Card(best_position(source))
+        yield Card(source.best_position())
     elif selection:
         with progress("Choosing", source.length) as advance:
             picked = list(selection.pick(source.games(advance), limit))

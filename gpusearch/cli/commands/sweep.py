@@ -5,10 +5,11 @@ import click
 
 from gpusearch.cli import search_options as options
 from gpusearch.cli.output import json_option, print_json
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
 from gpusearch.search.limits import DEFAULT_ATTEMPTS, MAX_ATTEMPTS
+from gpusearch.search.options import ProblemOptions
 
 _CELLS_NAMED = 12
 
@@ -45,8 +46,7 @@ def command(
     Each such list is a cell. It ends solved, proved impossible, or open. `gpusearch plot sweep`
     draws the cells.
     """
-    from gpusearch.cli.clashes import clashes
-    from gpusearch.cli.searching import carried_out, figures, protect, tell_file, tell_stalls
+    from gpusearch.cli.searching import carried_out, figures, tell_file, tell_stalls
     from gpusearch.jobs.leads import cells
     from gpusearch.rules.problem import Problem
     from gpusearch.search.order import Order
@@ -59,13 +59,11 @@ def command(
             raise InputError("Say how many first pieces to pin, as in --openers 2.")
         return check_sweep(problem_options.problem(), openers)
 
-    if order["settings"].balance_openers:
-        raise InputError("A sweep tries every opener in turn, so leave out --balance-openers.")
-    protect([problem_options.given.get("hole")], order["output"])
     asked = Order(
         kind="sweep",
         problem=problem,
-        clashes=partial(clashes, problem_options),
+        clashes=problem_options.clashes,
+        inputs=problem_options.files,
         extra={} if openers is None else {"openers": openers},
         stop=Stop(seconds=seconds),
         **order,

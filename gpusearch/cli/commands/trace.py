@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gpusearch.cli.destination import check_destination, overwrite_option, picture_format, write
+from gpusearch.cli.destination import overwrite_option, picture_format, write
 from gpusearch.cli.output import json_option, print_json, say
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
@@ -55,6 +55,7 @@ def command(
     """
     from gpusearch.analysis.study import printable
     from gpusearch.analysis.traces import choose, traces
+    from gpusearch.formats.destination import check_destination
     from gpusearch.store.reader import open_run
 
     if game is not None and (restart, job) != (None, None):

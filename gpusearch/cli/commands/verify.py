@@ -8,7 +8,8 @@ import click
 
 from gpusearch.cli.inputs import progress
 from gpusearch.cli.output import json_option, print_json
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
+from gpusearch.search.options import ProblemOptions
 
 if TYPE_CHECKING:
     from gpusearch.rules.problem import Problem

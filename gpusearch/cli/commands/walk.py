@@ -3,10 +3,11 @@ from typing import Any
 import click
 
 from gpusearch.cli import search_options as options
-from gpusearch.cli.inputs import game_option, pick_entry
+from gpusearch.cli.inputs import game_option
 from gpusearch.cli.output import json_option
-from gpusearch.cli.problem_options import ProblemOptions, problem_options
+from gpusearch.cli.problem_options import problem_options
 from gpusearch.errors import InputError
+from gpusearch.search.options import ProblemOptions, option_name
 
 
 @click.command("walk", cls=options.SearchCommand)
@@ -41,9 +42,10 @@ def command(
     the --budget. The games are marked as walked, and never count as found from an empty board.
     With --family or --hole, every game keeps that symmetry or that hole.
     """
-    from gpusearch.cli.searching import carried_out, protect, tell_games
-    from gpusearch.search.order import Order, option_name
+    from gpusearch.cli.searching import carried_out, tell_games
+    from gpusearch.search.order import Order
     from gpusearch.search.plan import Stop
+    from gpusearch.search.sources import pick_entry
     from gpusearch.search.walk import walk_from
 
     for name in problem_options.given:
@@ -51,9 +53,6 @@ def command(
             raise InputError(
                 f"A walk can keep a --family and a --hole, but not {option_name(name)}."
             )
-    if order["settings"].strategy == "backtrack":
-        raise InputError("A walk lifts pieces and refills the gap, so leave out --strategy.")
-    protect([file, problem_options.given.get("hole")], order["output"])
     origin = pick_entry(file, game, **problem_options.rules_options).position
     problem = problem_options.problem("C1", origin.rules)
     extra = walk_from(origin, problem, minimise_symmetry)
@@ -61,6 +60,7 @@ def command(
         kind="walk",
         problem=lambda: problem,
         clashes=lambda stored: [] if stored == problem else [file],
+        inputs=[file, *problem_options.files],
         extra=extra,
         stop=Stop(None, games, seconds),
         **order,

@@ -22,12 +22,18 @@ async function attempt(action) {
   }
 }
 
+/** Show what was assumed in reading a file. */
+function tell(notes) {
+  if (notes.length) notify(notes.join(" "));
+}
+
 async function showGame(number) {
   wanted = number;
   const opened = await server.givenGame(number);
   if (number !== wanted) return;
   given = opened.file;
   load(opened, given.name, number);
+  tell(opened.notes);
   return opened;
 }
 
@@ -35,7 +41,8 @@ const open = (file, name) =>
   attempt(async () => {
     const opened = await server.read(file);
     load(opened, name);
-    if (opened.more) notify("The file holds more boards. Give it to gpusearch edit to see them all.");
+    const more = "The file holds more boards. Give it to gpusearch edit to see them all.";
+    tell(opened.more ? [more, ...opened.notes] : opened.notes);
   });
 
 async function save(format) {

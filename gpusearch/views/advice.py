@@ -1,0 +1,31 @@
+"""What to try when a search has found no game."""
+
+from gpusearch.jobs.batch import Outcome
+from gpusearch.jobs.job import WEIGHED_KINDS
+from gpusearch.store.stored import StoredJob
+
+
+def advice(stored: StoredJob) -> str:
+    """Only changes that bear on how the restarts have ended."""
+    job, settings = stored.job, stored.job.settings
+    if job.kind in WEIGHED_KINDS:  # there the budget is also the size of the population
+        spent = stored.restarts > 0
+    else:
+        spent = any((rows["outcome"] == Outcome.SPENT).any() for rows in stored.row_blocks())
+    backtracks = settings.strategy == "backtrack"
+    ideas = {
+        "more --restarts or --time": job.kind == "search" and stored.restarts,
+        "more --time": job.kind != "search" or not stored.restarts,
+        f"a larger --budget than {settings.budget:,}": spent,
+        f"more --tries than {settings.tries}": backtracks and stored.restarts and not spent,
+        "--strategy refill": backtracks and not job.problem.rules.is_3d,
+        "--spare-corners free": job.spared,
+    }
+    if not stored.restarts:
+        cause = "No game was found, and no restart had time to end."
+    elif not spent:
+        cause = "No game was found: every restart ran out of moves to try within its budget."
+    else:
+        cause = "No game was found."
+    fitting = ", ".join(idea for idea, fits in ideas.items() if fits)
+    return f"{cause} Try {fitting}, or fewer constraints."
