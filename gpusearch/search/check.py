@@ -2,6 +2,7 @@
 
 It is the fast twin of `rules.constraints.objections`, against which it is tested. It labels
 each square with the move that covers it, and compares that grid with shifted copies of itself.
+Where some colours copy another move for move, what holds for that one holds for them.
 """
 
 from typing import NamedTuple
@@ -121,26 +122,51 @@ def _check_each(
     grid = padded[len(contacts) : 2 * len(contacts)]
     for index in range(len(games)):
         game = games[index]
+        if not _has_real_placements(t, game):
+            continue
+        copied = _is_copied(t, game)
+        moves = t.free_moves if copied else t.all_moves
         verdicts[index] = (
-            _has_right_pieces(t, numbers[index], game, held)
+            _has_right_pieces(t, numbers[index], game, moves, held)
             and _lies_without_overlap(t, game, grid)
-            and _touches_rightly(t, game, padded, contacts)
+            and _touches_rightly(t, game, moves, padded, contacts)
             and _keeps_what_is_given(t, game, grid)
-            and _is_symmetric(t, grid)
+            and (copied or _is_symmetric(t, game, grid))
             and (len(t.middle) == 0 or _has_central_hole(t, grid, queue))
         )
 
 
 @device
-def _has_right_pieces(t: CheckTables, number: np.uint64, game: Numbers, held: Bytes) -> bool:
+def _has_real_placements(t: CheckTables, game: Numbers) -> bool:
+    highest = np.uint16(0)
+    for move in range(len(game)):
+        highest = max(highest, game[move])
+    return bool(highest < len(t.pieces))
+
+
+@device
+def _is_copied(t: CheckTables, game: Numbers) -> bool:
+    """Whether the images of each free move are played in its own round."""
+    differences = 0
+    for image in range(len(t.images)):
+        images, image_moves = t.images[image], t.image_moves[image]
+        for index in range(len(t.free_moves)):
+            move = t.free_moves[index]
+            differences |= game[image_moves[move]] ^ images[game[move]]
+    return differences == 0
+
+
+@device
+def _has_right_pieces(
+    t: CheckTables, number: np.uint64, game: Numbers, moves: Numbers, held: Bytes
+) -> bool:
     """With as many moves as pieces, a colour that plays none too often plays each."""
     for colour in range(held.shape[0]):
         for kind in range(held.shape[1]):
             held[colour, kind] = t.hands[colour, kind]
     lead = number % np.uint64(len(t.leads))
-    for move in range(len(game)):
-        if game[move] >= len(t.pieces):
-            return False
+    for index in range(len(moves)):
+        move = moves[index]
         colour, place = t.labels[move] // COLOUR_STEP, t.labels[move] % COLOUR_STEP
         piece = t.pieces[game[move]]
         if held[colour, piece] == 0 or not _suits(piece, t.pinned[move]):
@@ -163,16 +189,18 @@ def _lies_without_overlap(t: CheckTables, game: Numbers, grid: Bytes) -> bool:
         grid[square] = EMPTY
     for move in range(len(game)):
         placement, label = game[move], t.labels[move]
-        for cell in range(t.squares.shape[1]):
+        for cell in range(len(t.cells)):
             grid[t.squares[placement, cell]] = label
-    covered = 0
+    covered = np.uint16(0)
     for square in range(len(grid)):
-        covered += grid[square] != EMPTY
-    return covered == t.needed
+        covered = np.uint16(covered + (grid[square] != EMPTY))  # narrow, for more to a vector
+    return bool(covered == t.needed)
 
 
 @device
-def _touches_rightly(t: CheckTables, game: Numbers, padded: Bytes, contacts: Bytes) -> bool:
+def _touches_rightly(
+    t: CheckTables, game: Numbers, moves: Numbers, padded: Bytes, contacts: Bytes
+) -> bool:
     """`contacts` becomes, for each square, how it touches earlier pieces of its own colour."""
     size = len(contacts)
     for square in range(size):
@@ -184,10 +212,10 @@ def _touches_rightly(t: CheckTables, game: Numbers, padded: Bytes, contacts: Byt
             earlier = (other < label) & (other > np.uint8(label & (256 - COLOUR_STEP)))
             contacts[square] |= np.uint8(touches[square] * earlier)
     right = True
-    for move in range(len(game)):
-        placement, label, found = game[move], t.labels[move], 0
+    for index in range(len(moves)):
+        placement, label, found = game[moves[index]], t.labels[moves[index]], 0
         marks = t.starts[label // COLOUR_STEP] if label % COLOUR_STEP == 1 else contacts
-        for cell in range(t.squares.shape[1]):
+        for cell in range(len(t.cells)):
             found |= marks[t.squares[placement, cell]]
         right &= found == CORNER
     return right
@@ -200,21 +228,24 @@ def _keeps_what_is_given(t: CheckTables, game: Numbers, grid: Bytes) -> bool:
     for index in range(len(t.blocked)):
         kept &= grid[t.blocked[index]] == EMPTY
     for index in range(len(t.presets)):
-        colour, placement = t.presets[index, 0], t.presets[index, 1]
-        label = grid[t.squares[placement, 0]]
-        kept &= label // COLOUR_STEP == colour and game[t.moves[label]] == placement
+        kept &= _is_played(t, game, grid, t.presets[index, 0], t.presets[index, 1])
     return kept
 
 
 @device
-def _is_symmetric(t: CheckTables, grid: Bytes) -> bool:
-    """Pieces of one colour share no edge, so symmetric colours mean symmetric pieces."""
-    differences = 0
-    for image in range(len(t.image_squares)):
-        for square in range(t.image_squares.shape[1]):
-            colour = (grid[t.image_squares[image, square]] + COLOUR_STEP - 1) // COLOUR_STEP
-            differences |= colour ^ t.image_colours[image, grid[square]]
-    return differences == 0
+def _is_symmetric(t: CheckTables, game: Numbers, grid: Bytes) -> bool:
+    symmetric = True
+    for image in range(len(t.images)):
+        for move in range(len(game)):
+            colour = t.labels[t.image_moves[image, move]] // COLOUR_STEP
+            symmetric &= _is_played(t, game, grid, colour, t.images[image, game[move]])
+    return symmetric
+
+
+@device
+def _is_played(t: CheckTables, game: Numbers, grid: Bytes, colour: int, placement: int) -> bool:
+    label = grid[t.squares[placement, 0]]
+    return bool((label // COLOUR_STEP == colour) & (game[t.moves[label]] == placement))
 
 
 @device

@@ -1,6 +1,6 @@
 """What the fast check knows of a problem. All of it comes from the board's neighbour lists."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.leads import NO_PIECE, leads
 from gpusearch.rules.board import Board, Square
 from gpusearch.rules.pieces import MONOMINO
-from gpusearch.rules.problem import Image, Problem, rings
+from gpusearch.rules.problem import Problem, rings
 
 Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.uint16]
@@ -25,6 +25,7 @@ _LANES = 128  # loops over a multiple of this many squares run on whole vectors
 
 class CheckTables(NamedTuple):
     squares: Numbers  # by placement; a small piece repeats some
+    cells: tuple[int, ...]  # the columns of `squares`; numba knows a tuple's length, and unrolls
     pieces: Bytes  # by placement
     labels: Bytes  # by move
     moves: Numbers  # by label
@@ -37,8 +38,10 @@ class CheckTables(NamedTuple):
     starts: Bytes  # by colour and square: CORNER on a start square
     blocked: Numbers
     presets: Numbers  # a colour and a placement for each
-    image_squares: Numbers  # by symmetry and square
-    image_colours: Bytes  # by symmetry and label: the colour that it becomes, from 1
+    images: Numbers  # by symmetry, the identity apart, and placement
+    image_moves: Numbers  # by symmetry and move: the move of the image's colour in that round
+    all_moves: Numbers
+    free_moves: Numbers  # those of the colours whose images make up the others
     middle: Numbers  # none unless the hole must be central
     inner: Bytes  # by square: whether it is clear of the sides
     hole: int  # the squares that a finished game leaves empty
@@ -48,18 +51,21 @@ class CheckTables(NamedTuple):
 def check_tables(job: Job) -> CheckTables:
     problem, rules = job.problem, job.problem.rules
     board, table, names = rules.board, rules.placements, list(rules.sizes)
-    turns, images = problem.turns.tolist(), _generators(problem.images)
+    turns, images = problem.turns.tolist(), problem.images[1:]
     labels = [COLOUR_STEP * c + turns[: move + 1].count(c) for move, c in enumerate(turns)]
-    moves, colours = np.zeros(256, np.uint16), np.zeros((len(images), 256), np.uint8)
+    moves = np.zeros(256, np.uint16)
     moves[labels] = range(len(labels))
-    for row, image in zip(colours, images, strict=True):
-        row[labels] = [image.colours[colour] + 1 for colour in turns]
-    moved = [[image.squares.get(s, s) for s in range(board.size)] for image in images]
+    image_labels = [
+        COLOUR_STEP * image.colours[colour] + label % COLOUR_STEP
+        for image in images
+        for colour, label in zip(turns, labels, strict=True)
+    ]
     steps, touches = _touches(board)
     presets = [(move.colour, table.find(move.squares)) for move in problem.presets]
     led = job.kind in ("search", "sweep")
     return CheckTables(
         squares=_numbers(table.squares),
+        cells=tuple(range(table.squares.shape[1])),
         pieces=table.piece.astype(np.uint8),
         labels=np.array(labels, np.uint8),
         moves=moves,
@@ -72,8 +78,10 @@ def check_tables(job: Job) -> CheckTables:
         starts=np.array([_marked(board, squares, CORNER) for squares in rules.starts]),
         blocked=_numbers(sorted(problem.blocked)),
         presets=_numbers(presets).reshape(-1, 2),
-        image_squares=_numbers(moved).reshape(-1, board.size),
-        image_colours=colours,
+        images=_numbers([table.images(each.symmetry) for each in images]).reshape(-1, len(table)),
+        image_moves=moves[image_labels].reshape(-1, len(turns)),
+        all_moves=_numbers(range(len(turns))),
+        free_moves=_numbers(np.flatnonzero(np.isin(turns, problem.free_colours))),
         middle=_numbers(next(iter(rings(rules))) if problem.central_hole else []),
         inner=_marked(board, set(board.squares) - board.rim, 1),
         hole=len(board.squares) - problem.needed,
@@ -100,13 +108,6 @@ def _pinned(problem: Problem, names: list[str]) -> Bytes:
         if problem.monomino_last:
             pinned[moves[-1:]] = names.index(MONOMINO)
     return pinned
-
-
-def _generators(images: Sequence[Image]) -> list[Image]:
-    """The least turn and one reflection: a game that has these symmetries has the others."""
-    turns = [image for image in images[1:] if not image.symmetry.flipped]
-    reflections = [image for image in images if image.symmetry.flipped]
-    return sorted(turns, key=lambda image: image.symmetry.degrees)[:1] + reflections[:1]
 
 
 def _marked(board: Board, squares: Iterable[Square], mark: int) -> Bytes:
