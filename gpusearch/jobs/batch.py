@@ -1,5 +1,6 @@
 """What a worker hands back: finished restarts of one job, in any order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
@@ -56,3 +57,15 @@ class Batch:
     @property
     def game_numbers(self) -> NDArray[np.uint64]:
         return np.asarray(self.rows["number"][self.rows["outcome"] == Outcome.SOLVED])
+
+
+class Shipment(NamedTuple):
+    """A batch on its way from a device to the host."""
+
+    rows: int
+    games: int
+    fetch: Callable[[], Batch]  # waits for it; any thread may call this, at any later time
+
+    @classmethod
+    def of(cls, batch: Batch) -> "Shipment":
+        return cls(len(batch.rows), len(batch.games), lambda: batch)

@@ -121,3 +121,15 @@ class Ranges:
         settled = np.ones(len(edges), bool)  # an edge of both sets counts once, after both
         settled[:-1] = edges[:-1] != edges[1:]
         return Ranges(edges[settled][np.diff(inside[settled], prepend=False)])
+
+
+def rising_order(numbers: Numbers) -> NDArray[np.int64]:
+    """As argsort. Sorting keys that carry their index is several times faster, where they fit."""
+    keys, bits = numbers - numbers.min(initial=2**64 - 1), len(numbers).bit_length() or 1
+    if keys.max(initial=0) >> (64 - bits):
+        return np.argsort(numbers)
+    keys <<= bits
+    keys |= np.arange(len(keys), dtype=np.uint64)
+    keys.sort()
+    keys &= 2**bits - 1
+    return np.asarray(keys.view(np.int64))

@@ -8,6 +8,7 @@ import io
 import os
 import secrets
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -23,6 +24,7 @@ Result = TypeVar("Result")
 DRAFT_SUFFIX = ".draft"
 # Syncing as it goes keeps the last sync short, and so a signal need not wait long for it.
 _SYNC_BYTES = 2**27
+IN_USE_SECONDS = 5.0
 
 
 class CancelledError(Exception):
@@ -40,32 +42,71 @@ def sheltered(work: Callable[[], Result], cancel: threading.Event | None = None)
             raise
 
 
-@contextmanager
-def new_hdf5(
-    path: Path, drafts: Path, confirm: Callable[[], None]
-) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
-    """An empty file, and a function that raises if a write has failed: call that often.
+class Draft:
+    """A new HDF5 file that may come to replace another. Use it inside `sheltered`."""
 
-    The file replaces `path` at the end, unless `confirm` raises. Use this inside `sheltered`.
-    """
-    draft = drafts / (secrets.token_hex(8) + DRAFT_SUFFIX)
-    try:
-        with draft.open("x+b", buffering=0) as raw:
-            sink = _Sink(raw)
-            with h5py.File(sink, "w", libver=HDF5_VERSIONS, rdcc_nbytes=CACHE_BYTES) as file:
-                yield file, sink.check
-            sink.check()
-            os.fsync(raw.fileno())
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._raw = path.open("x+b", buffering=0)
+        self._sink = _Sink(self._raw)
+        self.file = h5py.File(self._sink, "w", libver=HDF5_VERSIONS, rdcc_nbytes=CACHE_BYTES)
+
+    def check(self) -> None:
+        """Raises if a write has failed. Call it often."""
+        self._sink.check()
+        if self._sink.unsynced > _SYNC_BYTES:
+            self.sync()
+
+    def sync(self) -> None:
+        """Puts all that has been written on the disk. Any thread may call it."""
+        self._sink.check()
+        self._sink.unsynced = 0
+        os.fsync(self._raw.fileno())
+
+    def put_chunk(self, dataset: h5py.Dataset, corner: tuple[int, ...], packed: bytes) -> int:
+        """Writes a chunk past HDF5's filters, and returns where in the file it begins."""
+        # HDF5 would look through all earlier chunks to tell that.
+        self._sink.watched_size, self._sink.watched_at = len(packed), None
+        dataset.id.write_direct_chunk(corner, packed)
+        self._sink.check()
+        assert self._sink.watched_at is not None
+        return self._sink.watched_at
+
+    def replace(self, path: Path, prepare: Callable[[], None]) -> None:
+        """Closes the file, and gives it this name unless `prepare` raises."""
+        self.file.close()
+        self.sync()
+        self.close()
         with suppress(OSError):
-            draft.chmod(path.stat().st_mode)
-        confirm()
-        draft.replace(path)
+            self.path.chmod(path.stat().st_mode)
+        prepare()
+        _rename(self.path, path)
         _sync_folder(path.parent)
+
+    def close(self) -> None:
+        self.file.close()
+        self._raw.close()
+
+
+@contextmanager
+def new_draft(folder: Path) -> Iterator[Draft]:
+    """It is deleted at the end, unless it has replaced a file."""
+    draft = Draft(folder / (secrets.token_hex(8) + DRAFT_SUFFIX))
+    try:
+        yield draft
+    finally:
+        draft.close()
+        with suppress(OSError):
+            draft.path.unlink()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Puts the system's errors in our terms."""
+    try:
+        yield
     except OSError as error:
         raise write_error(path, error) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def write_error(path: Path, error: OSError) -> GpusearchError:
@@ -73,6 +114,24 @@ def write_error(path: Path, error: OSError) -> GpusearchError:
         f"Cannot write {path}: {error.strerror or error}. What was saved before is intact: make "
         "room or mend the disk, and go on (a search takes --resume)."
     )
+
+
+def _rename(draft: Path, path: Path) -> None:
+    """Windows renames no file that is open, and replaces none. A reader may soon let go."""
+    deadline = time.monotonic() + IN_USE_SECONDS
+    while True:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) is None:
+                raise
+            if time.monotonic() >= deadline:
+                raise GpusearchError(
+                    f"Cannot replace {path} while another program has it open. What was saved is "
+                    "intact: close the file there, and go on (a search takes --resume)."
+                ) from None
+            time.sleep(IN_USE_SECONDS / 50)
 
 
 def _sync_folder(folder: Path) -> None:
@@ -89,16 +148,15 @@ class _Sink(io.RawIOBase):
 
     def __init__(self, raw: io.FileIO) -> None:
         self._raw = raw
-        self._at = self._size = self._unsynced = 0
+        self._at = self._size = self.unsynced = 0
+        self.watched_size = 0
+        self.watched_at: int | None = None  # where the last write of that size went
         self._error: OSError | None = None
         self._unwritten: list[tuple[int, bytes]] = []
 
     def check(self) -> None:
         if self._error:
             raise self._error
-        if self._unsynced > _SYNC_BYTES:
-            self._unsynced = 0
-            os.fsync(self._raw.fileno())
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         self._at = offset + (0, self._at, self._size)[whence]
@@ -112,8 +170,10 @@ class _Sink(io.RawIOBase):
                 rest = rest[os.write(self._raw.fileno(), rest) :]
         if self._error:
             self._unwritten.append((self._at, bytes(view)))
+        if len(view) == self.watched_size:
+            self.watched_at = self._at
         self._at += len(view)
-        self._unsynced += len(view)
+        self.unsynced += len(view)
         self._size = max(self._size, self._at)
         return len(view)
 

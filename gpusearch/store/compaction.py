@@ -9,6 +9,7 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 
+from gpusearch.store.audit import audit
 from gpusearch.store.parts import Part
 from gpusearch.store.reader import open_part
 from gpusearch.store.saving import Contents
@@ -63,11 +64,13 @@ class Compactor:
                 self._take_in(old)
         self._cancel.clear()
 
-    def clear(self) -> None:
+    def clear(self) -> list[Part]:
         """Closes every part, and leaves their files."""
         self.halt()
+        parts = list(self._parts)
         while self._parts:
             self._parts.popitem()[1].close()
+        return parts
 
     def _take_in(self, old: tuple[Part, ...]) -> None:
         self.adopt(self._joins.pop(old).result())
@@ -77,7 +80,10 @@ class Compactor:
 
     def _join(self, old: tuple[Part, ...], segments: list[Segment]) -> Part:
         new = old[0]._replace(last=old[-1].last)
-        jobs = by_job(share for segment in segments for share in segment.shares)
+        audit(segment for segment in segments if segment.edited)
+        shares = [share for segment in segments for share in segment.shares]
+        # Games that are in a spool stay there, so their shares are joined apart.
+        jobs = by_job(s for s in shares if s.chunks) + by_job(s for s in shares if not s.chunks)
         contents = Contents(new.id, jobs, segments[-1].sessions, segments[-1].complete)
         self._target.save(self._target.folder / new.name, contents, cancelled=self._cancel.is_set)
         return new

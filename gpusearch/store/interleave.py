@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.errors import InputError
+from gpusearch.jobs.ranges import rising_order
 
 # Arrays of one length, which is not 0. The first holds restart numbers, rising.
 Block = tuple[NDArray[Any], ...]
@@ -28,10 +29,10 @@ def interleaved(streams: Iterable[tuple[int, Iterator[Block]]]) -> Iterator[Bloc
             continue
         due, later = [], []
         for head, stream in heads:
-            cut = np.searchsorted(head[0], np.uint64(reach), side="right")
-            if cut:
-                due.append(picked(head, slice(cut)))
-            if rest := picked(head, slice(cut, None)) if cut < len(head[0]) else next(stream, None):
+            early, late = cut(head, reach + 1)
+            if len(early[0]):
+                due.append(early)
+            if rest := late if len(late[0]) else next(stream, None):
                 later.append((rest, stream))
         heads = later
         yield in_order(joined(due))
@@ -49,7 +50,7 @@ def in_order(block: Block) -> Block:
     """Sorted by number, without repeats. Raises InputError if a repeat differs."""
     if (block[0][1:] > block[0][:-1]).all():
         return block
-    order = _order(block[0])
+    order = rising_order(block[0])
     block = tuple(column.take(order, axis=0) for column in block)
     repeats = np.flatnonzero(block[0][1:] == block[0][:-1])
     if not len(repeats):
@@ -63,23 +64,18 @@ def in_order(block: Block) -> Block:
     return tuple(np.delete(column, repeats, axis=0) for column in block)
 
 
-def _order(numbers: NDArray[np.uint64]) -> NDArray[np.int64]:
-    """As argsort. Sorting keys that carry their index is several times faster, where they fit."""
-    keys, bits = numbers - numbers.min(), len(numbers).bit_length()
-    if keys.max() >> (64 - bits):
-        return np.argsort(numbers)
-    keys <<= bits
-    keys |= np.arange(len(keys), dtype=np.uint64)
-    keys.sort()
-    keys &= 2**bits - 1
-    return np.asarray(keys.view(np.int64))
+def cut(block: Block, number: int) -> tuple[Block, Block]:
+    """What is below this number, and the rest. Either may be empty."""
+    at = np.searchsorted(block[0], np.uint64(number))
+    return picked(block, slice(at)), picked(block, slice(at, None))
 
 
-def below(stop: int, blocks: Iterable[Block]) -> Iterator[Block]:
-    """The start of a stream: its numbers that are less than `stop`."""
+def within(start: int, stop: int | None, blocks: Iterable[Block]) -> Iterator[Block]:
+    """The part of a stream whose numbers are `start` or more, and less than `stop`."""
     for block in blocks:
-        cut = np.searchsorted(block[0], np.uint64(stop))
-        if cut:
-            yield picked(block, slice(cut))
-        if cut < len(block[0]):
+        block = cut(block, start)[1]
+        inside = block if stop is None else cut(block, stop)[0]
+        if len(inside[0]):
+            yield inside
+        if len(inside[0]) < len(block[0]):
             return

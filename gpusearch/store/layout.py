@@ -2,6 +2,7 @@
 
 FORMAT = "gpusearch run"
 FORMAT_VERSION = 1
+PART_VERSION = 2  # of a part that leaves games in a spool; the others have FORMAT_VERSION
 
 # Under these bounds HDF5 gives all of its own metadata a checksum, and h5dump 1.10 reads it.
 HDF5_VERSIONS = ("v110", "v110")
@@ -16,3 +17,11 @@ CACHE_BYTES = 4 * CHUNK_BYTES  # for each open dataset
 ROW_COLUMNS = ("steps", "deepest", "outcome")
 GAME_COLUMNS = ("game_restarts", "games", "log_weights")  # the last is optional
 LONG_COLUMNS = ROW_COLUMNS + GAME_COLUMNS
+
+# Our names, at the root and in a job's group. All others are the user's.
+ROOT_NAMES = ("format", "format_version", "id", "complete", "sessions", "jobs")
+JOB_NAMES = (
+    *("job", "job_checksum", "signature", "weights_checksum", "total_steps", "most_steps", "best"),
+    *("ranges", *LONG_COLUMNS, "spool", "game_chunks", "turns", "placement_squares", "notes"),
+    *(kind + end for kind in ("trace", "checkpoint") for end in ("s", "_ends", "_restarts")),
+)

@@ -134,7 +134,10 @@ class WriterLock:
 
     def _remove(self) -> None:
         with suppress(OSError):
-            self._path.unlink()
-            if sys.platform != "win32":
-                self._file.close()  # NFS keeps a stand-in for a deleted file while it is open
+            try:
+                self._path.unlink()  # while it is locked, so that no newcomer loses its own
+            except PermissionError:  # Windows deletes no file that is open
+                self._file.close()
+                self._path.unlink()
+            self._file.close()  # NFS keeps a stand-in for a deleted file while it is open
             self._path.parent.rmdir()

@@ -10,7 +10,7 @@ from pathlib import Path
 from gpusearch.errors import InputError
 from gpusearch.formats.destination import check_output
 from gpusearch.store.atomic import DRAFT_SUFFIX, sheltered
-from gpusearch.store.parts import listed
+from gpusearch.store.audit import audit, audit_work
 from gpusearch.store.reader import open_run
 from gpusearch.store.saving import Contents
 from gpusearch.store.stored import Advance, by_job, unwatched
@@ -44,7 +44,7 @@ def merge(
                 _join(group, target, draft, f"Merging group {number} of {len(groups)}", meter)
                 waiting.append((draft, 1))
         _join(groups[0], target, target.path, "Merging", meter)
-        target.discard(listed(target.folder))
+        target.clear()
 
 
 def _surveyed(inputs: Sequence[Path]) -> list[tuple[Path, int]]:
@@ -83,6 +83,12 @@ def _join(paths: list[Path], target: Target, output: Path, doing: str, meter: Me
         jobs = by_job(share for run in runs for stored in run.jobs for share in stored.shares)
         sessions = {json.dumps(session): session for run in runs for session in run.sessions}
         complete = all(run.complete for run in runs)
-        contents = Contents(new_id(), jobs, list(sessions.values()), complete)
-        advance, interrupted = opened.enter_context(meter(doing, contents.work)), threading.Event()
-        sheltered(lambda: target.save(output, contents, advance, interrupted.is_set), interrupted)
+        segments = [segment for run in runs for segment in run.segments]
+        sources = [run.segments[0] for run in runs]
+        contents = Contents(new_id(), jobs, list(sessions.values()), complete, sources)
+        with meter(doing, audit_work(segments) + contents.work) as advance:
+            audit(segments, advance)
+            stop = threading.Event()
+            sheltered(
+                lambda: target.save(output, contents, advance, stop.is_set, opened.close), stop
+            )

@@ -1,4 +1,4 @@
-"""The folder beside a run file, in which an unfinished run keeps its lock and its parts.
+"""The folder beside a run file, in which an unfinished run keeps its lock, parts and spool.
 
 A part is named after the run file's id and the commits that it holds. Each fold draws a new id, so
 a part can never be taken for part of another file, or be counted again once it is folded.
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 PART_SUFFIX = ".part"
+SPOOL_SUFFIX = ".games"
 _NAME = re.compile(r"([0-9a-f]+)-(\d+)-(\d+)" + re.escape(PART_SUFFIX))
 
 

@@ -1,6 +1,6 @@
 """What a writer has been given for one job since its last commit."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,16 +8,16 @@ from numpy.typing import NDArray
 
 from gpusearch.jobs.batch import ROW, Batch, Best
 from gpusearch.jobs.job import Job
-from gpusearch.jobs.ranges import Ranges
-from gpusearch.store.interleave import Block, in_order, joined, picked
-from gpusearch.store.layout import ROW_COLUMNS
+from gpusearch.jobs.ranges import Numbers, Ranges
+from gpusearch.store.interleave import Block, cut, in_order, interleaved, joined, picked
+from gpusearch.store.layout import GAME_BLOCK, ROW_COLUMNS
 from gpusearch.store.share import Share
 
 
 class Pending:
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.bytes = 0
+        self.restarts = self.bytes = 0
         self.checkpoints: dict[int, bytes] | None = None
         self.notes: dict[str, NDArray[Any]] = {}
         self._rows: list[Block] = []
@@ -28,15 +28,41 @@ class Pending:
         self.add(Batch(np.zeros(0, ROW), np.zeros(0, np.uint16)))
 
     def add(self, batch: Batch) -> None:
+        """It keeps the batch's games without a copy."""
         numbers, weights = batch.game_numbers, batch.log_weights
-        games = np.array(batch.games, np.uint16).reshape(len(numbers), len(self.job.problem.turns))
+        games = np.asarray(batch.games, np.uint16).reshape(
+            len(numbers), len(self.job.problem.turns)
+        )
         self._weighted |= weights is not None
-        weights = np.zeros(len(numbers)) if weights is None else np.array(weights, np.float64)
-        self._games.append((numbers, games, weights.reshape(len(numbers))))
-        self._rows.append(tuple(batch.rows[name].copy() for name in ("number", *ROW_COLUMNS)))
+        weights = np.zeros(len(numbers)) if weights is None else np.asarray(weights, np.float64)
+        self._games.append(in_order((numbers, games, weights.reshape(len(numbers)))))
+        self._rows.append(in_order(tuple(batch.rows[n].copy() for n in ("number", *ROW_COLUMNS))))
         self._traces.update(batch.traces)
         self._best = max(filter(None, (self._best, batch.best)), default=None)
-        self.bytes += batch.rows.nbytes + games.nbytes + sum(map(len, batch.traces.values()))
+        self.restarts += len(batch.rows)
+        self.bytes += _bytes([self._rows[-1], self._games[-1], tuple(batch.traces.values())])
+
+    def games_below(self, stop: int) -> Numbers:
+        """The restarts below `stop` that have a game, rising."""
+        numbers = np.sort(np.concatenate([cut(block, stop)[0][0] for block in self._games]))
+        return np.delete(numbers, np.flatnonzero(numbers[1:] == numbers[:-1]))
+
+    def take_moves(self) -> Iterator[NDArray[np.uint16]]:
+        """Gives up its games' moves, in order. In small blocks, few need sorting or copying."""
+        streams = [(int(block[0][0]), _sliced(block[:2])) for block in self._games if len(block[0])]
+        self._games = [(numbers, games[:, :0].copy(), w) for numbers, games, w in self._games]
+        return (games for _, games in interleaved(streams))
+
+    def split(self, stop: int) -> "Pending":
+        """Gives up the rows, games and traces of the restarts below `stop`."""
+        early = Pending(self.job)
+        early._rows, self._rows = _split(self._rows, stop)
+        early._games, self._games = _split(self._games, stop)
+        early._traces = {n: self._traces.pop(n) for n in list(self._traces) if n < stop}
+        for each in early, self:
+            each.restarts = sum(len(block[0]) for block in each._rows)
+            each.bytes = _bytes([*each._rows, *each._games, tuple(each._traces.values())])
+        return early
 
     def share(self, saved: Ranges) -> Share:
         """All of it in order, without the restarts that are `saved` already."""
@@ -58,6 +84,22 @@ class Pending:
         }
         steps, most = int(rows[1].sum()), int(rows[1].max(initial=0))
         return Share(self.job, arrays, len(games[0]), steps, most, self._best, tuple(self.notes))
+
+
+def _split(blocks: list[Block], stop: int) -> tuple[list[Block], list[Block]]:
+    """Each side begins with an empty block, which gives the types of the columns."""
+    halves = [cut(block, stop) for block in blocks]
+    empty = tuple(column[:0].copy() for column in blocks[0])
+    early, late = ([empty, *(h[side] for h in halves if len(h[side][0]))] for side in (0, 1))
+    return early, late
+
+
+def _sliced(block: Block) -> Iterator[Block]:
+    return (picked(block, slice(n, n + GAME_BLOCK)) for n in range(0, len(block[0]), GAME_BLOCK))
+
+
+def _bytes(blocks: list[Block]) -> int:
+    return sum(column.nbytes for block in blocks for column in block)
 
 
 def _joined(kind: str, pieces: Mapping[int, Any]) -> dict[str, NDArray[Any]]:

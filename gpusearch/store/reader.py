@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from gpusearch.errors import GpusearchError, InputError
+from gpusearch.store.audit import audit
 from gpusearch.store.distinct import count_distinct
+from gpusearch.store.handle import ReplacedError, damaged
 from gpusearch.store.parts import Part, chain, listed, parts_folder
-from gpusearch.store.segment import HDF5_MAGIC, Segment, damaged
+from gpusearch.store.segment import HDF5_MAGIC, Segment
 from gpusearch.store.signature import combined
 from gpusearch.store.stored import Advance, GameBlock, by_job, unwatched
 
@@ -77,16 +79,8 @@ class Run:
 
     def audit(self, advance: Advance = unwatched) -> str:
         """Reads all that is stored, and returns the signature. Raises InputError for damage."""
-        for segment in self.segments:
-            segment.read_small_datasets()
-        signatures = {}
-        for stored in self.jobs:
-            fresh = stored.fresh_signature(advance)
-            if stored.recorded_signature not in (None, fresh):
-                raise damaged(self.path, "its rows or games do not match its signature")
-            if stored.restarts:
-                signatures[stored.job.key] = fresh
-        return combined(signatures[key] for key in sorted(signatures))
+        audit(self.segments, advance)
+        return self.signature()
 
 
 def is_run_file(path: str | os.PathLike[str]) -> bool:
@@ -105,7 +99,7 @@ def open_run(path: str | os.PathLike[str]) -> Run:
     """Raises InputError if the file is missing, damaged, too new, or no run file."""
     file = Path(path)
     for _ in range(_ATTEMPTS):
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, ReplacedError):
             if segments := _snapshot(file):
                 return Run(file, segments)
     raise GpusearchError(f"{file} changes too fast to be read. Try again.")
@@ -150,7 +144,12 @@ def _snapshot(path: Path) -> list[Segment] | None:
                     f"{folder / part.name} is missing. Put it back, or add --resume to the run, "
                     "which redoes its restarts."
                 )
-            segments.append(open_part(folder, part))
+            try:
+                segments.append(open_part(folder, part))
+            except InputError:
+                if os.path.samestat(base.stat, path.stat()):
+                    raise
+                return None  # its spool has just become the run file
             opened.callback(segments[-1].close)
         opened.pop_all()
         return segments

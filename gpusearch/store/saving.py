@@ -1,8 +1,9 @@
 """Laying jobs out in a new HDF5 file, block by block."""
 
 import json
-import math
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,16 +13,15 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from gpusearch.rules.problem import Problem
-from gpusearch.store.atomic import new_hdf5
-from gpusearch.store.interleave import Block
-from gpusearch.store.layout import CHUNK_BYTES, FORMAT, FORMAT_VERSION
+from gpusearch.store.additions import copy_additions
+from gpusearch.store.atomic import Draft, new_draft, writing
+from gpusearch.store.columns import COPY, QUICK, TIGHT, Column, create, filters, packers
+from gpusearch.store.layout import FORMAT, FORMAT_VERSION, PART_VERSION, ROW_COLUMNS
 from gpusearch.store.parts import PART_SUFFIX
-from gpusearch.store.signature import JobSignature
+from gpusearch.store.segment import Segment
+from gpusearch.store.signature import JobSignature, combined
+from gpusearch.store.spool import Spool
 from gpusearch.store.stored import Advance, StoredJob, unwatched, watched
-
-# Every dataset goes through gzip for the sake of its checksum, which unlike Fletcher's also
-# notices a chunk that has turned to zeros. Level 0 only copies.
-_COPY, _QUICK, _TIGHT = 0, 1, 6
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Contents:
     jobs: Sequence[StoredJob]
     sessions: Sequence[dict[str, Any]]
     complete: bool
+    sources: Sequence[Segment] = ()  # what users have added to these is carried over
+    spool: Spool | None = None  # one that begins the first job, and is to become the file
 
     @property
     def work(self) -> int:
@@ -41,70 +43,116 @@ def save(
     path: Path,
     contents: Contents,
     drafts: Path,
-    confirm: Callable[[], None],
+    prepare: Callable[[], None],
     advance: Advance = unwatched,
 ) -> None:
-    """Replaces `path` atomically. A part lacks the tables and signatures of a run file."""
-    is_part = path.suffix == PART_SUFFIX
-    with new_hdf5(path, drafts, confirm) as (file, check):
-
-        def step(count: int) -> None:
-            check()
-            advance(count)
-
+    """Replaces `path` atomically, just after `prepare`. A part lacks the tables of a run file."""
+    is_part, begun = path.suffix == PART_SUFFIX, contents.spool and contents.spool.draft
+    with writing(path), nullcontext(begun) if begun else new_draft(drafts) as draft:
+        file, tables = draft.file, dict[object, h5py.Dataset]()
+        _put(file, "sessions", np.array([json.dumps(each) for each in contents.sessions], "S"))
+        jobs = file.require_group("jobs")
+        with packers() as pool:
+            for index, stored in enumerate(contents.jobs):
+                group, spool = jobs.require_group(str(index)), None if index else contents.spool
+                _JobSaver(draft, pool, group, stored, is_part, spool, advance).save()
+                if not is_part:
+                    _save_tables(group, stored.job.problem, tables)
+        spooled = any("spool" in group.attrs for group in jobs.values())
         file.attrs.update(
             format=_text(FORMAT),
-            format_version=FORMAT_VERSION,
+            format_version=PART_VERSION if spooled else FORMAT_VERSION,
             id=_text(contents.id),
             complete=np.uint8(contents.complete),
         )
-        _put(file, "sessions", np.array([json.dumps(each) for each in contents.sessions], "S"))
-        jobs, tables = file.create_group("jobs"), dict[object, h5py.Dataset]()
-        for index, stored in enumerate(contents.jobs):
-            group = jobs.create_group(str(index))
-            group.attrs["job"] = _text(json.dumps(stored.job.to_json()))
-            signature = None if is_part else JobSignature()
-            _save_rows(group, stored, signature, step)
-            _save_games(group, stored, signature, step)
-            _save_extras(group, stored, step)
-            if not is_part:
-                group.attrs["signature"] = _text(str(signature))
-                _save_tables(group, stored.job.problem, tables)
+        for source in contents.sources:
+            copy_additions(source, file, [stored.job for stored in contents.jobs])
+        draft.replace(path, prepare)
 
 
-def _save_rows(
-    group: h5py.Group, stored: StoredJob, signature: JobSignature | None, step: Advance
-) -> None:
-    _put(group, "ranges", stored.ranges.edges.reshape(-1, 2))
-    most, total = max(share.most_steps for share in stored.shares), 0
-    # Packing rows is the dearest thing here, so it is left for the file that is kept.
-    shape, level = (stored.restarts,), _QUICK if signature else _COPY
-    columns = _Columns(
-        _create(group, "steps", shape, np.min_scalar_type(most), level),
-        _create(group, "deepest", shape, np.uint8, level),
-        _create(group, "outcome", shape, np.uint8, level),
-    )
-    for block in watched(stored.row_columns(), step):
-        columns.append(block[1:])
-        total += int(block[1].sum(dtype=np.uint64))
-        if signature:
-            signature.add_rows(block)
-    group.attrs.update(total_steps=np.uint64(total), most_steps=np.uint64(most))
+@dataclass
+class _JobSaver:
+    draft: Draft
+    pool: Executor
+    group: h5py.Group
+    stored: StoredJob
+    is_part: bool
+    spool: Spool | None
+    advance: Advance
 
+    def save(self) -> None:
+        self._signature = JobSignature(self.spool.digest if self.spool else None)
+        # Packing rows is the dearest thing here, so it is left for the file that is kept.
+        self._level = COPY if self.is_part else QUICK
+        self._save_rows()
+        self._save_game_numbers()
+        if self.is_part and self.stored.shares[0].chunks:
+            self._point_to_games()
+        else:
+            self._save_games()
+        _save_extras(self.group, self.stored, self._step)
+        record = json.dumps(self.stored.job.to_json())
+        self.group.attrs.update(
+            job=_text(record),
+            job_checksum=_text(combined([record])),
+            signature=_text(str(self._signature)),
+        )
 
-def _save_games(
-    group: h5py.Group, stored: StoredJob, signature: JobSignature | None, step: Advance
-) -> None:
-    shape, moves = (stored.games,), len(stored.job.problem.turns)
-    columns = _Columns(
-        _create(group, "game_restarts", shape, np.uint64, _QUICK if signature else _COPY),
-        _create(group, "games", (*shape, moves), np.uint16, _COPY),
-        *([_create(group, "log_weights", shape, np.float64, _COPY)] if stored.weighted else []),
-    )
-    for block in watched(stored.game_columns(), step):
-        columns.append(block)
-        if signature:
-            signature.add_games(block)
+    def _save_rows(self) -> None:
+        stored = self.stored
+        _put(self.group, "ranges", stored.ranges.edges.reshape(-1, 2))
+        most, total = max(share.most_steps for share in stored.shares), 0
+        columns = [
+            self._column(name, (stored.restarts,), dtype, self._level)
+            for name, dtype in zip(ROW_COLUMNS, map(np.min_scalar_type, (most, 0, 0)), strict=True)
+        ]
+        for block in watched(stored.row_columns(), self._step):
+            for column, values in zip(columns, block[1:], strict=True):
+                column.append(values)
+            total += int(block[1].sum(dtype=np.uint64))
+            self._signature.add_rows(block)
+        for column in columns:
+            column.finish()
+        self.group.attrs.update(total_steps=np.uint64(total), most_steps=np.uint64(most))
+
+    def _save_game_numbers(self) -> None:
+        column = self._column("game_restarts", (self.stored.games,), np.uint64, self._level)
+        for (numbers,) in self.stored.game_numbers():
+            column.append(numbers)
+            self._step(0)
+        column.finish()
+
+    def _save_games(self) -> None:
+        rest, shape = self.stored, (self.stored.games, len(self.stored.job.problem.turns))
+        if spool := self.spool:
+            rest = rest.since(spool.stop)
+            columns = [Column(self.draft, spool.grown(shape[0]), self.pool, spool.games)]
+            self._step(spool.games)
+        else:
+            columns = [self._column("games", shape, np.uint16, COPY)]
+        if rest.weighted:
+            columns.append(self._column("log_weights", shape[:1], np.float64, COPY))
+        for block in watched(rest.game_columns(), self._step):
+            for column, values in zip(columns, block[1:], strict=True):
+                column.append(values)
+            self._signature.add_games(block)
+        for column in columns:
+            column.finish()
+        if rest.weighted:
+            self.group.attrs["weights_checksum"] = _text(self._signature.weights_checksum)
+
+    def _point_to_games(self) -> None:
+        """Shares of one spool come in order, and never overlap."""
+        chunks = [share.chunks for share in self.stored.shares if share.chunks]
+        self.group.attrs["spool"] = _text(chunks[0].spool)
+        _put(self.group, "game_chunks", np.concatenate([each.extents for each in chunks]), COPY)
+
+    def _column(self, name: str, shape: tuple[int, ...], dtype: DTypeLike, level: int) -> Column:
+        return Column(self.draft, create(self.group, name, shape, dtype, level), self.pool)
+
+    def _step(self, count: int) -> None:
+        self.draft.check()
+        self.advance(count)
 
 
 def _save_extras(group: h5py.Group, stored: StoredJob, step: Advance) -> None:
@@ -121,7 +169,7 @@ def _save_extras(group: h5py.Group, stored: StoredJob, step: Advance) -> None:
         joined = np.frombuffer(b"".join(states.values()), np.uint8)
         _save_joined(group, "checkpoint", lengths, [joined], step)
     for name, note in stored.notes.items():
-        _put(group, f"notes/{name}", note[None], _COPY)  # a scalar could have no checksum
+        _put(group, f"notes/{name}", note[None], COPY)  # a scalar could have no checksum
         step(0)
 
 
@@ -130,9 +178,10 @@ def _save_joined(
 ) -> None:
     _put(group, f"{kind}_restarts", np.array(list(lengths), np.uint64))
     _put(group, f"{kind}_ends", np.cumsum(list(lengths.values()), dtype=np.uint64))
-    column = _Columns(_create(group, f"{kind}s", (sum(lengths.values()),), np.uint8, _QUICK))
+    dataset, filled = create(group, f"{kind}s", (sum(lengths.values()),), np.uint8, QUICK), 0
     for piece in pieces:
-        column.append((piece,))
+        dataset[filled : filled + len(piece)] = piece
+        filled += len(piece)
         step(0)
 
 
@@ -146,42 +195,14 @@ def _save_tables(group: h5py.Group, problem: Problem, tables: dict[object, h5py.
     squares = placements.squares.astype(np.min_scalar_type(board.size))
     # Down a column the squares mostly count up, which packs to a few percent.
     tables[placements] = group.create_dataset(
-        "placement_squares", data=squares, chunks=(len(squares), 1), **_filters(_TIGHT)
+        "placement_squares", data=squares, chunks=(len(squares), 1), **filters(TIGHT)
     )
     tables[placements].attrs["board_shape"] = board.shape
 
 
-class _Columns:
-    """Datasets that are filled side by side, from the top."""
-
-    def __init__(self, *datasets: h5py.Dataset) -> None:
-        self._datasets, self._filled = datasets, 0
-
-    def append(self, block: Block) -> None:
-        rows = slice(self._filled, self._filled + len(block[0]))
-        for dataset, column in zip(self._datasets, block, strict=True):
-            dataset[rows] = column.astype(dataset.dtype, copy=False)
-        self._filled = rows.stop
-
-
-def _put(group: h5py.Group, name: str, values: ArrayLike, level: int = _QUICK) -> None:
+def _put(group: h5py.Group, name: str, values: ArrayLike, level: int = QUICK) -> None:
     array = np.asarray(values)
-    _create(group, name, array.shape, array.dtype, level)[...] = array
-
-
-def _create(
-    group: h5py.Group, name: str, shape: tuple[int, ...], dtype: DTypeLike, level: int
-) -> h5py.Dataset:
-    if not math.prod(shape):
-        return group.create_dataset(name, shape, dtype)
-    # Chunks of equal length, because the last one takes its full room however little it holds.
-    pieces = math.ceil(math.prod(shape) * np.dtype(dtype).itemsize / CHUNK_BYTES)
-    chunks = (math.ceil(shape[0] / pieces), *shape[1:])
-    return group.create_dataset(name, shape, dtype, chunks=chunks, **_filters(level))
-
-
-def _filters(level: int) -> dict[str, Any]:
-    return {"compression": "gzip", "compression_opts": level, "shuffle": level != _COPY}
+    create(group, name, array.shape, array.dtype, level)[...] = array
 
 
 def _text(text: str) -> np.bytes_:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,13 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.ranges import Ranges
 from gpusearch.store.interleave import Block
 from gpusearch.store.layout import GAME_BLOCK, GAME_COLUMNS, ROW_BLOCK, ROW_COLUMNS
+
+
+class Chunks(NamedTuple):
+    """Where a share's games lie in a spool. Each chunk holds equally many."""
+
+    spool: str  # its name
+    extents: NDArray[Any]  # for each chunk, where it begins and its bytes
 
 
 @dataclass
@@ -28,6 +35,8 @@ class Share:
     best: Best | None
     notes: tuple[str, ...]
     signature: str | None = None
+    weights_checksum: str | None = None
+    chunks: Chunks | None = None
     guard: Callable[[], AbstractContextManager[None]] = nullcontext  # names a damaged file
 
     def has(self, name: str) -> bool:

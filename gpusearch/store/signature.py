@@ -13,9 +13,10 @@ _ROW_TYPES = ("<u8", "<u8", "u1", "u1")  # number, steps, deepest, outcome
 class JobSignature:
     """Takes a job's rows and games in the order of their numbers. Each column has its own hash."""
 
-    def __init__(self) -> None:
+    def __init__(self, first_games: "hashlib._Hash | None" = None) -> None:
         self._rows = [hashlib.sha256() for _ in _ROW_TYPES]
-        self._games = hashlib.sha256()
+        self._games = first_games.copy() if first_games else hashlib.sha256()
+        self._weights = hashlib.sha256()
 
     def add_rows(self, block: Block) -> None:
         for digest, column, dtype in zip(self._rows, block, _ROW_TYPES, strict=True):
@@ -23,6 +24,13 @@ class JobSignature:
 
     def add_games(self, block: Block) -> None:
         self._games.update(np.ascontiguousarray(block[1], "<u2").data)
+        for weights in block[2:]:
+            self._weights.update(np.ascontiguousarray(weights, "<f8").data)
+
+    @property
+    def weights_checksum(self) -> str:
+        """Weights are no part of the signature."""
+        return combined([self._weights.hexdigest()])
 
     def __str__(self) -> str:
         return combined(digest.hexdigest() for digest in (*self._rows, self._games))

@@ -14,7 +14,7 @@ from gpusearch.jobs.batch import ROW, Best
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.ranges import Ranges
 from gpusearch.rules.position import Position
-from gpusearch.store.interleave import Block, below, interleaved
+from gpusearch.store.interleave import Block, interleaved, within
 from gpusearch.store.layout import ROW_COLUMNS
 from gpusearch.store.share import Share
 from gpusearch.store.signature import JobSignature
@@ -54,17 +54,20 @@ class GameBlock:
 
 
 class StoredJob:
-    """`shares` come oldest first, and may overlap. Restarts from `stop` on are left out."""
+    """`shares` come oldest first, and may overlap. Only restarts from `start` to `stop` count."""
 
-    def __init__(self, shares: Sequence[Share], stop: int | None = None) -> None:
+    def __init__(self, shares: Sequence[Share], stop: int | None = None, start: int = 0) -> None:
         self.job = shares[0].job
         self.shares = shares
-        self._stop = stop
+        self._start, self._stop = start, stop
+
+    def since(self, start: int) -> "StoredJob":
+        return StoredJob(self.shares, self._stop, start)
 
     @cached_property
     def ranges(self) -> Ranges:
         held = reduce(or_, (share.ranges for share in self.shares))
-        return held if self._stop is None else held & Ranges.span(0, self._stop)
+        return held & Ranges.span(self._start, held.stop if self._stop is None else self._stop)
 
     @property
     def restarts(self) -> int:
@@ -74,7 +77,7 @@ class StoredJob:
     def games(self) -> int:
         if self._adds_up:
             return sum(share.games for share in self.shares)
-        return sum(len(numbers) for (numbers,) in self._merged(Share.game_number_blocks))
+        return sum(len(numbers) for (numbers,) in self.game_numbers())
 
     @cached_property
     def steps(self) -> int:
@@ -109,9 +112,12 @@ class StoredJob:
     def game_columns(self) -> Iterator[Block]:
         return self._merged(lambda share: share.game_blocks(self.weighted))
 
+    def game_numbers(self) -> Iterator[Block]:
+        return self._merged(Share.game_number_blocks)
+
     def game_number(self, index: int) -> int:
         """The restart that found the job's game `index`."""
-        for (numbers,) in self._merged(Share.game_number_blocks):
+        for (numbers,) in self.game_numbers():
             if 0 <= index < len(numbers):
                 return int(numbers[index])
             index -= len(numbers)
@@ -171,7 +177,7 @@ class StoredJob:
 
     @property
     def recorded_signature(self) -> str | None:
-        whole = len(self.shares) == 1 and self._stop is None
+        whole = len(self.shares) == 1 and self._stop is None and not self._start
         return self.shares[0].signature if whole else None
 
     def fresh_signature(self, advance: Advance = unwatched) -> str:
@@ -188,8 +194,9 @@ class StoredJob:
         return self.restarts == sum(share.ranges.size for share in self.shares)
 
     def _merged(self, blocks: Callable[[Share], Iterator[Block]]) -> Iterator[Block]:
-        merged = interleaved((share.ranges.start, blocks(share)) for share in self.shares)
-        return merged if self._stop is None else below(self._stop, merged)
+        shares = [share for share in self.shares if share.ranges.stop > self._start]
+        merged = interleaved((share.ranges.start, blocks(share)) for share in shares)
+        return within(self._start, self._stop, merged)
 
 
 def by_job(shares: Iterable[Share], stops: dict[str, int] | None = None) -> list[StoredJob]:

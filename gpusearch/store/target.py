@@ -9,7 +9,7 @@ from pathlib import Path
 from gpusearch.errors import InputError
 from gpusearch.store.atomic import DRAFT_SUFFIX, CancelledError, write_error
 from gpusearch.store.lock import WriterLock
-from gpusearch.store.parts import PART_SUFFIX, Part, listed, parts_folder
+from gpusearch.store.parts import PART_SUFFIX, SPOOL_SUFFIX, Part, listed, parts_folder
 from gpusearch.store.saving import Contents, save
 from gpusearch.store.stored import Advance, unwatched
 
@@ -53,15 +53,30 @@ class Target:
         contents: Contents,
         advance: Advance = unwatched,
         cancelled: Callable[[], bool] = lambda: False,
+        let_go: Callable[[], None] = lambda: None,
     ) -> None:
-        """Writes the run file or a part. Raises CancelledError soon after it is `cancelled`."""
+        """Writes the run file or a part. Raises CancelledError soon after it is `cancelled`.
+
+        `let_go` closes what is open of the old file at the last moment, as Windows demands.
+        """
 
         def step(count: int) -> None:
             if cancelled():
                 raise CancelledError
             advance(count)
 
-        save(path, contents, self.folder, self._lock.confirm, step)
+        def prepare() -> None:
+            self._lock.confirm()
+            let_go()
+
+        save(path, contents, self.folder, prepare, step)
+
+    def clear(self) -> None:
+        """Deletes what belonged to a run file that has been replaced."""
+        self.discard(listed(self.folder))
+        for spool in self.folder.glob("*" + SPOOL_SUFFIX):
+            with suppress(OSError):
+                spool.unlink()
 
     def discard(self, parts: Collection[Part]) -> None:
         for part in parts:
@@ -84,8 +99,9 @@ class Target:
         if orphans := listed(self.folder):
             aside = self.folder.with_name(f"{self.folder.name}-{orphans[0].base}")
             aside.mkdir(exist_ok=True)
-            for part in orphans:
-                (self.folder / part.name).replace(aside / part.name)
+            spools = [spool.name for spool in self.folder.glob("*" + SPOOL_SUFFIX)]
+            for name in [part.name for part in orphans] + spools:
+                (self.folder / name).replace(aside / name)
             say(f"Parts of an earlier {self.path.name}, which is gone, were moved to {aside}.")
 
 

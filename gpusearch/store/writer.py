@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Self
 
@@ -14,7 +15,8 @@ from gpusearch.errors import GpusearchError
 from gpusearch.jobs.batch import Batch
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.ranges import Ranges
-from gpusearch.store.atomic import CancelledError, sheltered
+from gpusearch.store.atomic import CancelledError, sheltered, writing
+from gpusearch.store.audit import audit
 from gpusearch.store.compaction import Compactor
 from gpusearch.store.parts import Part, chain, listed
 from gpusearch.store.pending import Pending
@@ -23,7 +25,8 @@ from gpusearch.store.saving import Contents
 from gpusearch.store.segment import Segment
 from gpusearch.store.session import new_session, versions
 from gpusearch.store.share import Share
-from gpusearch.store.stored import StoredJob, by_job
+from gpusearch.store.spool import Spool
+from gpusearch.store.stored import Advance, StoredJob, by_job, unwatched
 from gpusearch.store.target import Target, new_id
 
 COMMIT_SECONDS = 3.0
@@ -55,11 +58,18 @@ class RunWriter:
         self._pending: dict[str, Pending] = {}
         self._saved: dict[str, Ranges] = {}  # like the next, by job key
         self._stops: dict[str, int] = {}
+        self._kept_bytes = 0  # of what is pending, since its place in the spool is not yet known
+        self._spool: Spool | None = None
+        self._syncer = ThreadPoolExecutor(1, "gpusearch-commit")
+        self._syncing: Future[tuple[Part, Contents]] | None = None  # the commit that is under way
         self._committed_at = time.monotonic()
         self.earlier_sessions: list[dict[str, Any]] = []
         try:
             if resume and self._target.existed:
                 sheltered(lambda: self._resume(say))
+                if self._saved_bytes > _QUICK_FOLD_BYTES:
+                    say(f"Checking what {self.path} holds.")
+                audit(self._segments)  # the fold will sign all of this afresh
         except BaseException:
             self.close()
             raise
@@ -74,6 +84,7 @@ class RunWriter:
     @property
     def jobs(self) -> list[StoredJob]:
         """All that the run holds, committed or not. Read it before the next call that writes."""
+        self._await_commit()
         saved = [share for segment in self._segments for share in segment.shares]
         return by_job(saved + self._pending_shares(), self._stops)
 
@@ -96,9 +107,23 @@ class RunWriter:
         """Takes rows in any order, and drops those that it has. Commits when that is due."""
         if len(batch.rows) or batch.best:
             self._waiting(job).add(batch)
-        full = sum(pending.bytes for pending in self._pending.values()) >= COMMIT_BYTES
-        if self._pending and (full or time.monotonic() - self._committed_at >= COMMIT_SECONDS):
+            if self._spool and self._spool.job == job:
+                self._spool.add(batch)
+        if self._pending and time.monotonic() - self._committed_at >= COMMIT_SECONDS:
             self.commit()
+        elif self._pending and self._pending_bytes >= self._kept_bytes + COMMIT_BYTES:
+            sheltered(self._make_room)
+
+    def settle(self, job: Job, frontier: int) -> None:
+        """Promises that no restart below `frontier` is still to come, or will be trimmed.
+
+        If this is first said before a new run's first row, its games need be written only once.
+        """
+        is_new = self._saved == {job.key: Ranges()} and not (self._pending or self._parts.commits)
+        if is_new and not self._spool:
+            self._spool = Spool(self._target.folder, job)
+        if self._spool and self._spool.job == job:
+            self._spool.frontier = frontier
 
     def checkpoint(self, job: Job, states: Mapping[int, bytes]) -> None:
         """Replaces all of the job's checkpoints, with the next commit."""
@@ -129,14 +154,18 @@ class RunWriter:
 
         `complete` says that a stop condition was met. The callbacks run in another thread.
         """
+        self._await_commit()
         self._parts.halt()
         if len(self._segments) == 1 and not (self._pending or self._stops):
             if self.complete == complete:
                 return True
-        elif self._pending and sum(s.stat.st_size for s in self._segments) > _QUICK_FOLD_BYTES:
+        elif self._pending and self._saved_bytes > _QUICK_FOLD_BYTES:
             self.commit()
             self._parts.halt()
-        contents = Contents(new_id(), self.jobs, self._sessions(), complete)
+        audit(segment for segment in self._segments if segment.edited)
+        jobs, spool = self.jobs, self._spool
+        spool = spool if spool and spool.begins(jobs[0]) else None
+        contents = Contents(new_id(), jobs, self._sessions(), complete, self._segments[:1], spool)
         interrupted, done, total = threading.Event(), 0, contents.work
 
         def advance(count: int) -> None:
@@ -144,13 +173,11 @@ class RunWriter:
             done += count
             progress(done, total)
 
-        def replace() -> None:
-            stop = interrupted.is_set
-            self._target.save(self.path, contents, advance, lambda: stop() or cancelled())
-            self._rebase(contents)
+        def abandoned() -> bool:
+            return interrupted.is_set() or cancelled()
 
         try:
-            sheltered(replace, interrupted)
+            sheltered(lambda: self._replace(contents, advance, abandoned), interrupted)
         except CancelledError:
             self.commit(complete and not self._stops)
             return False
@@ -160,9 +187,14 @@ class RunWriter:
     def close(self) -> None:
         """Commits what is left, and gives up the lock. Parts that are not folded stay."""
         try:
-            if self._pending:
-                self.commit()
+            try:
+                self._await_commit()
+            finally:
+                if self._pending:
+                    self.commit()
         finally:
+            self._syncer.shutdown()
+            sheltered(self._close_spool)
             self._pending = {}
             self._parts.clear()
             if self._base:
@@ -172,6 +204,14 @@ class RunWriter:
     @property
     def _segments(self) -> list[Segment]:
         return [self._base, *self._parts.segments] if self._base else []
+
+    @property
+    def _saved_bytes(self) -> int:
+        return sum(segment.stat.st_size for segment in self._segments)
+
+    @property
+    def _pending_bytes(self) -> int:
+        return sum(pending.bytes for pending in self._pending.values())
 
     def _waiting(self, job: Job) -> Pending:
         if job.key not in self._pending:
@@ -200,28 +240,92 @@ class RunWriter:
 
     def _commit(self, complete: bool) -> None:
         self._committed_at = time.monotonic()
-        jobs = by_job(self._pending_shares())
+        spooled = self._extend_spool()
+        self._await_commit()
+        jobs = spooled + by_job(self._pending_shares())
         if self._base is None:
-            contents = Contents(new_id(), jobs, self._sessions(), complete)
-            self._target.save(self.path, contents)
-            self._rebase(contents)
+            self._replace(Contents(new_id(), jobs, self._sessions(), complete))
             return
-        number = self._parts.commits + 1
+        self._begin_commit(jobs, complete)
+        self._await_commit()
+        self._pending, self._kept_bytes = {}, 0
+
+    def _make_room(self) -> None:
+        """Commits what has found its place in the spool, and does not wait for the disk."""
+        spooled = self._extend_spool()
+        if not (self._spool and self._spool.active):
+            self._commit(complete=False)
+        elif spooled:
+            self._await_commit()
+            self._begin_commit(spooled, complete=False)
+        self._kept_bytes = self._pending_bytes
+
+    def _extend_spool(self) -> list[StoredJob]:
+        with writing(self.path):
+            share = self._spool.extend() if self._spool else None
+        if share is None:
+            return []
+        self._waiting(share.job).split(share.ranges.stop)
+        return [StoredJob([share])]
+
+    def _begin_commit(self, jobs: list[StoredJob], complete: bool) -> None:
+        assert self._base
+        number, spool = self._parts.commits + 1, self._spool and self._spool.draft
         part = Part(self._base.id, number, number)
         contents = Contents(part.id, jobs, self._sessions(), complete)
-        self._target.save(self._target.folder / part.name, contents)
+
+        def save() -> tuple[Part, Contents]:
+            if spool:  # a part must never point to what is not yet on the disk
+                with writing(self.path):
+                    spool.sync()
+            self._target.save(self._target.folder / part.name, contents)
+            return part, contents
+
+        self._syncing = self._syncer.submit(save)
+
+    def _await_commit(self) -> None:
+        if not self._syncing:
+            return
+        failure = self._syncing.exception()
+        syncing, self._syncing = self._syncing, None
+        if failure:
+            sheltered(self._close_spool)  # it holds games that no part knows of
+        part, contents = syncing.result()
         self._parts.adopt(part)
-        self._pending = {}
-        for stored in jobs:
+        for stored in contents.jobs:
             self._saved[stored.job.key] = self._saved.get(stored.job.key, Ranges()) | stored.ranges
         self._parts.tend()
 
-    def _rebase(self, contents: Contents) -> None:
-        """Goes on from a run file that has just been replaced."""
-        self._pending = {}
-        self._saved = {stored.job.key: stored.ranges for stored in contents.jobs}
-        self._parts.clear()
-        if self._base:
-            self._base.close()
+    def _replace(
+        self,
+        contents: Contents,
+        advance: Advance = unwatched,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """Writes the run file anew, and goes on from it."""
+        saved, closed = {stored.job.key: stored.ranges for stored in contents.jobs}, None
+
+        def let_go() -> None:
+            nonlocal closed
+            closed = self._parts.clear()
+            if self._base:
+                self._base.close()
+
+        try:
+            self._target.save(self.path, contents, advance, cancelled, let_go)
+        except BaseException:
+            if closed is not None and self._base:
+                self._base = open_base(self.path)
+                for part in closed:
+                    self._parts.adopt(part)
+            raise
+        finally:
+            self._close_spool()
+        self._pending, self._kept_bytes, self._saved = {}, 0, saved
         self._base = open_base(self.path)
-        self._target.discard(listed(self._target.folder))
+        self._target.clear()
+
+    def _close_spool(self) -> None:
+        if self._spool:
+            self._spool.close()
+            self._spool = None

@@ -50,6 +50,10 @@ def write(path, *commits, job=JOB, fold=True, **options):
     return path
 
 
+def names(folder):
+    return sorted(file.name for file in folder.iterdir())
+
+
 def parts(path):
     return sorted(parts_folder(path).glob("*.part"))
 

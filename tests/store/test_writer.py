@@ -17,16 +17,21 @@ from gpusearch.store import writer as writer_module
 from gpusearch.store.reader import is_run_file, open_run
 from gpusearch.store.writer import RunWriter
 from tests.store import fakes
-from tests.store.fakes import JOB, assert_file_holds, assert_holds, batch, parts, signature, write
+from tests.store.fakes import (
+    JOB,
+    assert_file_holds,
+    assert_holds,
+    batch,
+    names,
+    parts,
+    signature,
+    write,
+)
 
 
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "run.h5"
-
-
-def names(folder):
-    return sorted(file.name for file in folder.iterdir())
 
 
 @settings(max_examples=20)
