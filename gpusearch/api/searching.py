@@ -22,7 +22,7 @@ from gpusearch.search.crew import Hardware
 from gpusearch.search.engine import Search
 from gpusearch.search.limits import MAX_TRACES
 from gpusearch.search.order import Order
-from gpusearch.search.plan import Prefix, Stop
+from gpusearch.search.plan import Prefix, Race, Stop
 from gpusearch.search.proof import Prover
 from gpusearch.search.session import Session
 from gpusearch.search.status import Watcher
@@ -75,16 +75,15 @@ def find_games(problem: Problem | None = None, **options: Any) -> Iterator[Game]
     """Yield games as they are found, and store nothing. Leaving the loop ends the search.
 
     Stop conditions: `restarts`, `games` and `time` (in seconds). With none it goes on for ever.
-    With `games`, it yields the games that `run` would store, in the same order.
+    With `games`, it yields the games that `run` would store, in the same order; with
+    `race=True` as well, the first that turn up.
     Also: `seed`, `first_restart`, `backend`, `threads`, `devices`, `scheduler`, and the knobs of
     the search, such as `strategy` and `budget`.
     """
     order = _order(problem, **options)
     job, stop = order.new_job(), order.stop
-    plan, watcher = (
-        Prefix(order.first_restart or 0, stop.restarts, stop.games),
-        Watcher(say=LOGGER.info),
-    )
+    plan = (Race if order.race else Prefix)(order.first_restart or 0, stop.restarts, stop.games)
+    watcher, ordered = Watcher(say=LOGGER.info), 0 if order.race else stop.games
 
     def games() -> Iterator[Game]:
         with closing(order.hardware.crew(job, watcher.say)) as crew:
@@ -92,7 +91,7 @@ def find_games(problem: Problem | None = None, **options: Any) -> Iterator[Game]
             search = Search(job, plan, crew, watcher, stop.seconds, prover=prover)
             with closing(search.batches()) as batches:
                 blocks = (GameBlock(job, batch.game_numbers, batch.games) for batch in batches)
-                for block in _in_order(blocks, plan, stop.games) if stop.games else blocks:
+                for block in _in_order(blocks, plan, ordered) if ordered else blocks:
                     yield from (Game(block, index) for index in range(len(block)))
 
     return games()
@@ -121,6 +120,7 @@ def _order(
     restarts: int | None = None,
     games: int | None = None,
     time: float | None = None,
+    race: bool = False,
     seed: int | None = None,
     first_restart: int | None = None,
     backend: str = "auto",
@@ -140,6 +140,7 @@ def _order(
         settings=Settings(**knobs),
         seed=whole("seed", seed, 0, MAX_SEED),
         stop=Stop(whole("restarts", restarts), whole("games", games), seconds(time)),
+        race=bool(race),
         first_restart=whole("first_restart", first_restart, 0),
         hardware=Hardware(
             backend,

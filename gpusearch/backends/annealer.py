@@ -14,14 +14,13 @@ from numpy.typing import NDArray
 from gpusearch.backends import layout as k
 from gpusearch.backends.geometry import Geometry
 from gpusearch.backends.guide import NATS_PER_FINE, STEPS_PER_TRY, guide_table, plan_course
+from gpusearch.backends.pacing import FIRST_ALLOWANCE, LAUNCH_SECONDS, next_allowance
 from gpusearch.backends.processor import Processor
 from gpusearch.backends.tables import problem_tables
 from gpusearch.jobs.batch import ROW, Batch, Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.rules.ordering import in_playing_order
 
-_LAUNCH_STEPS = 30_000  # for each slot: some hundredths of a second on a CPU
-_ADVANCE_SECONDS = 0.05
 _CHEAP_STEPS = 500_000  # restarts that together take no more than this share their launches
 _CHAINS_PER_SLOT = 2
 _LUCK = 2**32
@@ -59,6 +58,7 @@ class Annealer:
         self._flying = np.zeros(0, fields)  # as they were when the round began
         self._waiting: list[tuple[int, bytes]] = []  # a number, and a checkpoint if there is one
         self._chains, self._served = np.zeros(0, self._layout.Chain), 0
+        self._allowance = FIRST_ALLOWANCE
         self._launch(self._chains)  # compiles
 
     @property
@@ -80,7 +80,7 @@ class Annealer:
         self._waiting[:0] = sorted(states.items())
 
     def advance(self) -> Batch:
-        deadline, work = time.perf_counter() + _ADVANCE_SECONDS, 0
+        deadline, work = time.perf_counter() + LAUNCH_SECONDS, 0
         ended = self._flying[:0]
         while self.busy and not len(ended) and time.perf_counter() < deadline:
             if not len(self._chains):
@@ -113,8 +113,11 @@ class Annealer:
         """Runs as many of the round's chains as make a launch, and returns their steps."""
         left = self._chains[self._served :]
         steps = self._course.stages["tries"][left["stage"]].astype(np.int64) * STEPS_PER_TRY
-        count = max(_LAUNCH_STEPS // int(steps.max()), 1) * self._kernel.slots
+        longest, began = int(steps.max()), time.perf_counter()
+        allowance = max(self._allowance, longest)  # a chain cannot be suspended
+        count = allowance // longest * self._kernel.slots
         left[:count] = self._launch(left[:count])
+        self._allowance = next_allowance(allowance, time.perf_counter() - began, count <= len(left))
         self._served += len(left[:count])
         return int(steps[:count].sum())
 

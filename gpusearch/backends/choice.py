@@ -1,12 +1,12 @@
 """Which processors a search runs on: every GPU that works, or else the CPU's threads."""
 
-import os
 from collections.abc import Callable, Sequence
 
 from gpusearch.backends.cuda.failures import GpuError
 from gpusearch.backends.cuda.installation import driver_version
 from gpusearch.backends.cuda.probe import probe
 from gpusearch.backends.processor import Processor
+from gpusearch.cores import usable_cpus
 from gpusearch.errors import InputError
 from gpusearch.jobs.job import Job
 
@@ -62,11 +62,6 @@ def thread_count(asked: int | None) -> int:
     if asked is not None and asked not in range(1, MAX_THREADS + 1):
         raise InputError(f"--threads is a whole number from 1 to {MAX_THREADS}, not {asked!r}.")
     return int(asked or usable_cpus())
-
-
-def usable_cpus() -> int:
-    """How many CPUs this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _gpus(

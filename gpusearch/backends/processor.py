@@ -4,6 +4,7 @@ Each kernel exists twice under one name, in `backends/cpu/` and in `kernels/`, a
 alone. A CPU thread has one slot; a GPU has one for each warp that it can keep resident.
 """
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
@@ -16,6 +17,15 @@ class Buffer(Protocol):
 
     def read(self, count: int | None = None, first: int = 0) -> NDArray[Any]:
         """A copy of `count` items from item `first` on, or of all the rest."""
+
+    def read_field(self, *path: str) -> NDArray[Any]:
+        """A copy of one field of every record."""
+
+    def send(self, count: int) -> Callable[[], NDArray[Any]]:
+        """Begins to copy the first items to the host, beside launches that leave them alone.
+
+        The function waits for the copy, in any thread. What it gives lasts until the next write.
+        """
 
     def write(self, items: NDArray[Any], first: int = 0) -> None:
         """Overwrite items from item `first` on."""

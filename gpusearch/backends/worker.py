@@ -1,11 +1,12 @@
 """What the scheduler asks of a CPU thread, a GPU or a remote machine."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gpusearch.jobs.batch import Batch
+from gpusearch.jobs.batch import Batch, Shipment
+from gpusearch.jobs.ranges import Ranges
 
 
 class Worker(Protocol):
@@ -30,3 +31,16 @@ class Worker(Protocol):
 
     def restore(self, states: dict[int, bytes]) -> None:
         """Queue restarts that go on from a checkpoint, ahead of any others."""
+
+
+@runtime_checkable
+class SlottedWorker(Worker, Protocol):
+    """A local worker that runs a restart in each slot. The more slots, the slower each."""
+
+    slots: int
+
+    def launch(self) -> Shipment:
+        """As `advance`, but the next launch need not wait for the results to reach the host."""
+
+    def release(self, numbers: Ranges) -> dict[int, bytes]:
+        """Gives up those of these restarts that it has, with their states: empty if not begun."""

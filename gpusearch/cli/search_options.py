@@ -71,7 +71,7 @@ hardware_options = _together(
         "--backend",
         type=click.Choice(("auto", "cpu", "cuda"), case_sensitive=False),
         default="auto",
-        help="Where to search. auto takes the GPUs if any works.",
+        help="Where to search. auto takes the GPUs that work, with the CPU beside them.",
     ),
     click.option("--threads", type=Count(), help="CPU threads.  [default: one for each CPU]"),
     click.option("--devices", type=_Devices(), help="Which GPUs to use.  [default: all]"),

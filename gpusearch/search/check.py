@@ -5,11 +5,13 @@ each square with the move that covers it, and compares that grid with shifted co
 Where some colours copy another move for move, what holds for that one holds for them.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gpusearch.cores import usable_cpus
 from gpusearch.errors import GpusearchError
 from gpusearch.jit import device, kernel
 from gpusearch.jobs.batch import Batch, Outcome
@@ -23,11 +25,15 @@ from gpusearch.search.check_tables import (
     CORNER,
     EDGE,
     EMPTY,
+    MAX_COLOURS,
     Bytes,
     CheckTables,
     Numbers,
+    Scope,
     check_tables,
 )
+
+_SLICE = 2**14  # games that one thread takes at a time
 
 
 class BadGame(NamedTuple):
@@ -64,17 +70,20 @@ def solves(job: Job, numbers: NDArray[np.uint64], games: Numbers) -> NDArray[np.
     if job.problem.rules.is_3d:
         return solves_3d(job.problem, games)
     tables, verdicts = check_tables(job), np.zeros(len(numbers), np.bool_)
-    squares = len(tables.inner)
-    _check_games(
-        tables,
-        np.require(numbers, np.uint64, ("C", "W")),
-        np.require(games, np.uint16, ("C", "W")).reshape(len(numbers), len(tables.labels)),
-        verdicts,
-        np.zeros_like(tables.hands),
-        np.zeros(3 * squares, np.uint8),
-        np.zeros(squares, np.uint8),
-        np.zeros(squares, np.uint16),
-    )
+    numbers = np.require(numbers, np.uint64, ("C", "W"))
+    games = np.require(games, np.uint16, ("C", "W")).reshape(len(numbers), len(tables.labels))
+
+    def check_slice(first: int) -> None:
+        some, squares = slice(first, first + _SLICE), len(tables.inner)
+        grids = np.zeros(3 * squares, np.uint8), np.zeros(squares, np.uint8)
+        scratch = np.zeros_like(tables.hands), *grids, np.zeros(squares, np.uint16)
+        _check_games(tables, numbers[some], games[some], verdicts[some], *scratch)
+
+    if len(numbers) <= _SLICE:
+        check_slice(0)
+    else:
+        with ThreadPoolExecutor(usable_cpus(), "gpusearch-check") as pool:
+            list(pool.map(check_slice, range(0, len(numbers), _SLICE)))
     return verdicts
 
 
@@ -120,16 +129,17 @@ def _check_each(
 ) -> None:
     """Apart from the kernel, which would count references to every table for every game."""
     grid = padded[len(contacts) : 2 * len(contacts)]
+    is_plain = len(t.blocked) + len(t.presets) + len(t.middle) == 0  # these need the whole grid
     for index in range(len(games)):
         game = games[index]
         if not _has_real_placements(t, game):
             continue
-        copied = _is_copied(t, game)
-        moves = t.free_moves if copied else t.all_moves
+        copied = is_plain and _is_copied(t, game)
+        scope = t.free if copied else t.whole
         verdicts[index] = (
-            _has_right_pieces(t, numbers[index], game, moves, held)
-            and _lies_without_overlap(t, game, grid)
-            and _touches_rightly(t, game, moves, padded, contacts)
+            _has_right_pieces(t, numbers[index], game, scope.moves, held)
+            and _lies_without_overlap(t, game, scope, grid, contacts)
+            and _touches_rightly(t, game, scope.moves, padded, contacts)
             and _keeps_what_is_given(t, game, grid)
             and (copied or _is_symmetric(t, game, grid))
             and (len(t.middle) == 0 or _has_central_hole(t, grid, queue))
@@ -150,8 +160,8 @@ def _is_copied(t: CheckTables, game: Numbers) -> bool:
     differences = 0
     for image in range(len(t.images)):
         images, image_moves = t.images[image], t.image_moves[image]
-        for index in range(len(t.free_moves)):
-            move = t.free_moves[index]
+        for index in range(len(t.free.moves)):
+            move = t.free.moves[index]
             differences |= game[image_moves[move]] ^ images[game[move]]
     return differences == 0
 
@@ -161,19 +171,18 @@ def _has_right_pieces(
     t: CheckTables, number: np.uint64, game: Numbers, moves: Numbers, held: Bytes
 ) -> bool:
     """With as many moves as pieces, a colour that plays none too often plays each."""
-    for colour in range(held.shape[0]):
-        for kind in range(held.shape[1]):
-            held[colour, kind] = t.hands[colour, kind]
+    for index in range(len(held)):
+        held[index] = t.hands[index]
     lead = number % np.uint64(len(t.leads))
     for index in range(len(moves)):
         move = moves[index]
         colour, place = t.labels[move] // COLOUR_STEP, t.labels[move] % COLOUR_STEP
         piece = t.pieces[game[move]]
-        if held[colour, piece] == 0 or not _suits(piece, t.pinned[move]):
+        if held[piece * MAX_COLOURS + colour] == 0 or not _suits(piece, t.pinned[move]):
             return False
         if place <= t.leads.shape[2] and not _suits(piece, t.leads[lead, colour, place - 1]):
             return False
-        held[colour, piece] -= 1
+        held[piece * MAX_COLOURS + colour] -= 1
     return True
 
 
@@ -183,18 +192,23 @@ def _suits(piece: int, wanted: int) -> bool:
 
 
 @device
-def _lies_without_overlap(t: CheckTables, game: Numbers, grid: Bytes) -> bool:
-    """Labels the grid. The right pieces cover fewer squares than they should if any overlap."""
+def _lies_without_overlap(
+    t: CheckTables, game: Numbers, scope: Scope, grid: Bytes, taken: Bytes
+) -> bool:
+    """Labels the grid. The right pieces cover fewer places than they should if any overlap."""
     for square in range(len(grid)):
         grid[square] = EMPTY
-    for move in range(len(game)):
-        placement, label = game[move], t.labels[move]
+    for place in range(scope.room):
+        taken[place] = 0
+    for index in range(len(scope.moves)):
+        placement, label = game[scope.moves[index]], t.labels[scope.moves[index]]
         for cell in range(len(t.cells)):
-            grid[t.squares[placement, cell]] = label
+            square = t.squares[placement, cell]
+            grid[square], taken[scope.places[square]] = label, 1
     covered = np.uint16(0)
-    for square in range(len(grid)):
-        covered = np.uint16(covered + (grid[square] != EMPTY))  # narrow, for more to a vector
-    return bool(covered == t.needed)
+    for place in range(scope.room):
+        covered = np.uint16(covered + taken[place])  # narrow, for more to a vector
+    return bool(covered == scope.needed and not taken[0])
 
 
 @device

@@ -1,6 +1,6 @@
 """What the fast check knows of a problem. All of it comes from the board's neighbour lists."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.leads import NO_PIECE, leads
 from gpusearch.rules.board import Board, Square
 from gpusearch.rules.pieces import MONOMINO
-from gpusearch.rules.problem import Problem, rings
+from gpusearch.rules.problem import Image, Problem, rings
 
 Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.uint16]
@@ -19,8 +19,18 @@ Numbers = NDArray[np.uint16]
 EDGE, CORNER = 1, 2  # how two squares touch
 # A move's label is COLOUR_STEP * its colour + its place among that colour's moves, from 1.
 COLOUR_STEP = 64
+MAX_COLOURS = 256 // COLOUR_STEP
 EMPTY = 0  # the label on a square that no move covers
 _LANES = 128  # loops over a multiple of this many squares run on whole vectors
+
+
+class Scope(NamedTuple):
+    """The moves to examine, and where their overlaps show."""
+
+    moves: Numbers
+    places: Numbers  # by square: one for all the squares that are its images; 0 if it is its own
+    room: int  # more than any place, in whole vectors
+    needed: int  # the places that the moves cover
 
 
 class CheckTables(NamedTuple):
@@ -31,8 +41,7 @@ class CheckTables(NamedTuple):
     moves: Numbers  # by label
     pinned: Bytes  # by move: the piece that it must be, or NO_PIECE
     leads: Bytes  # as `jobs.leads` gives them
-    hands: Bytes  # by colour and piece: how many copies
-    needed: int  # the squares that a finished game covers
+    hands: Bytes  # by piece * MAX_COLOURS + colour: how many copies
     steps: NDArray[np.int64]  # each difference between the numbers of two squares that touch
     touches: Bytes  # by step and square: EDGE, CORNER or 0
     starts: Bytes  # by colour and square: CORNER on a start square
@@ -40,8 +49,8 @@ class CheckTables(NamedTuple):
     presets: Numbers  # a colour and a placement for each
     images: Numbers  # by symmetry, the identity apart, and placement
     image_moves: Numbers  # by symmetry and move: the move of the image's colour in that round
-    all_moves: Numbers
-    free_moves: Numbers  # those of the colours whose images make up the others
+    whole: Scope
+    free: Scope  # the colours whose images make up the others
     middle: Numbers  # none unless the hole must be central
     inner: Bytes  # by square: whether it is clear of the sides
     hole: int  # the squares that a finished game leaves empty
@@ -62,6 +71,7 @@ def check_tables(job: Job) -> CheckTables:
     ]
     steps, touches = _touches(board)
     presets = [(move.colour, table.find(move.squares)) for move in problem.presets]
+    hands = [*problem.hands, *[()] * (MAX_COLOURS - rules.colours)]
     led = job.kind in ("search", "sweep")
     return CheckTables(
         squares=_numbers(table.squares),
@@ -71,8 +81,7 @@ def check_tables(job: Job) -> CheckTables:
         moves=moves,
         pinned=_pinned(problem, names),
         leads=np.ascontiguousarray(leads(job)) if led else np.zeros((1, 0, 0), np.uint8),
-        hands=np.array([[hand.count(name) for name in names] for hand in problem.hands], np.uint8),
-        needed=problem.needed,
+        hands=np.array([hand.count(name) for name in names for hand in hands], np.uint8),
         steps=steps,
         touches=touches,
         starts=np.array([_marked(board, squares, CORNER) for squares in rules.starts]),
@@ -80,12 +89,27 @@ def check_tables(job: Job) -> CheckTables:
         presets=_numbers(presets).reshape(-1, 2),
         images=_numbers([table.images(each.symmetry) for each in images]).reshape(-1, len(table)),
         image_moves=moves[image_labels].reshape(-1, len(turns)),
-        all_moves=_numbers(range(len(turns))),
-        free_moves=_numbers(np.flatnonzero(np.isin(turns, problem.free_colours))),
+        whole=_scope(problem, problem.images[:1], range(rules.colours)),
+        free=_scope(problem, problem.images, problem.free_colours),
         middle=_numbers(next(iter(rings(rules))) if problem.central_hole else []),
         inner=_marked(board, set(board.squares) - board.rim, 1),
         hole=len(board.squares) - problem.needed,
     )
+
+
+def _scope(problem: Problem, images: Sequence[Image], colours: Iterable[int]) -> Scope:
+    board = problem.rules.board
+    places, numbers = np.zeros(board.size, np.uint16), dict[frozenset[Square], int]()
+    for square in board.squares:
+        orbit = frozenset(image.squares[square] for image in images)
+        if len(orbit) == len(images):
+            places[square] = numbers.setdefault(orbit, len(numbers) + 1)
+    moves = _numbers(np.flatnonzero(np.isin(problem.turns, list(colours))))
+    return Scope(moves, places, _rounded(len(numbers) + 1), problem.needed // len(images))
+
+
+def _rounded(length: int) -> int:
+    return -(-length // _LANES) * _LANES
 
 
 def _touches(board: Board) -> tuple[NDArray[np.int64], Bytes]:
@@ -111,7 +135,7 @@ def _pinned(problem: Problem, names: list[str]) -> Bytes:
 
 
 def _marked(board: Board, squares: Iterable[Square], mark: int) -> Bytes:
-    marks = np.zeros(-(-board.size // _LANES) * _LANES, np.uint8)
+    marks = np.zeros(_rounded(board.size + 1), np.uint8)
     marks[list(squares)] = mark
     return marks
 

@@ -9,9 +9,10 @@ from typing import Protocol
 from gpusearch.backends.choice import choose_processors
 from gpusearch.backends.processor import Processor
 from gpusearch.backends.worker import Worker
-from gpusearch.jobs.job import Job
+from gpusearch.jobs.job import WEIGHED_KINDS, Job
 
 Recruit = tuple[str, Callable[[], Worker]]  # a name for messages, and a maker that may be slow
+_UNITS = {"cuda": "GPU", "cpu": "thread"}
 
 
 class Crew(Protocol):
@@ -42,9 +43,8 @@ class LocalCrew:
     def __init__(self, processors: Sequence[Processor]) -> None:
         self._idle = list(processors)
         self.backend = processors[0].backend
-        unit = "GPU" if self.backend == "cuda" else "thread"
-        models = Counter(processor.label for processor in processors)
-        self.label = ", ".join(f"{n} {unit}{'s' * (n > 1)} of {m}" for m, n in models.items())
+        models = Counter((_UNITS[each.backend], each.label) for each in processors)
+        self.label = ", ".join(f"{n} {u}{'s' * (n > 1)} of {m}" for (u, m), n in models.items())
 
     def is_compiled(self, job: Job) -> bool:
         from gpusearch.backends.cpu.processor import is_compiled
@@ -75,7 +75,12 @@ class Hardware:
 
     def crew(self, job: Job, say: Callable[[str], None]) -> Crew:
         if self.scheduler is None:
-            return LocalCrew(choose_processors(self.backend, self.threads, self.devices, say, job))
+            processors = choose_processors(self.backend, self.threads, self.devices, say, job)
+            # A count's restart takes a whole GPU, so a thread would only make the run wait.
+            relieved = str(self.backend).lower() == "auto" and job.kind not in WEIGHED_KINDS
+            if relieved and processors[0].backend != "cpu":
+                processors += choose_processors("cpu", self.threads)
+            return LocalCrew(processors)
         from gpusearch.backends.cluster.client import Cluster
 
         return Cluster(self.scheduler, self.backend, self.threads, self.devices)

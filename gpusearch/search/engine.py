@@ -1,4 +1,4 @@
-"""The host's loop: take batches from the workers, check them, store them, and know when to stop."""
+"""The host's loop: take checked batches from the workers, store them, and know when to stop."""
 
 import time
 from collections.abc import Callable, Generator
@@ -19,10 +19,11 @@ from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
 from gpusearch.search.check import check_batch, prepare_check
 from gpusearch.search.crew import Crew, Hardware
+from gpusearch.search.dealer import States
 from gpusearch.search.order import draw_seed
-from gpusearch.search.plan import Plan, Prefix
+from gpusearch.search.plan import Plan, Prefix, Race
 from gpusearch.search.proof import PATIENCE_SECONDS, Prover
-from gpusearch.search.scheduler import Scheduler, States
+from gpusearch.search.scheduler import Scheduler
 from gpusearch.search.status import COMPILING, Status, Watcher
 from gpusearch.store.writer import RunWriter
 
@@ -52,7 +53,8 @@ class Search:
 
     def batches(self) -> Generator[Batch, None, None]:
         """Each batch once it is checked and stored. Closing this early loses nothing finished."""
-        self._scheduler = scheduler = Scheduler(self.states, self.watcher.say)
+        check = partial(check_batch, self.job)
+        self._scheduler = scheduler = Scheduler(self.states, check, self.watcher.say)
         self._opened = self._shown = time.monotonic()
         self._checkpoints, self._first_fraction = 0, self.plan.fraction or 0.0
         self._told_of_waiting = False
@@ -138,7 +140,8 @@ class Search:
         return make()
 
     def _accept(self, batch: Batch, numbers: Ranges) -> Batch:
-        check_batch(self.job, batch)
+        if (admitted := self.plan.admitted(batch)) is not batch:
+            batch, numbers = admitted, Ranges.of(admitted.rows["number"])
         if self.writer:
             self.writer.add(self.job, batch)
         self.plan.record(batch, numbers)
@@ -160,6 +163,8 @@ class Search:
     def _save(self, notes: dict[str, np.ndarray]) -> None:
         if self.writer is None:
             return
+        if isinstance(self.plan, Prefix):
+            self.writer.settle(self.job, self.plan.frontier)
         if notes:
             self.writer.note(self.job, **notes)
         if self._checkpoints != self._scheduler.checkpoints:
@@ -206,7 +211,7 @@ def solve(
     prover, status, game = Prover(problem, job.spared), Status(), None
     watcher = Watcher(progress, lambda: bool(status.games or prover.example) or cancelled())
     with closing((hardware or Hardware()).crew(job, watcher.say)) as crew:
-        search = Search(job, Prefix(games=1), crew, watcher, seconds, status=status, prover=prover)
+        search = Search(job, Race(games=1), crew, watcher, seconds, status=status, prover=prover)
         for batch in search.batches():
             if game is None and len(batch.games):
                 game = Position.from_placements(problem.rules, problem.turns, batch.games[0])

@@ -35,6 +35,7 @@ class Order:
     settings: Settings = field(default_factory=Settings)
     seed: int | None = None
     stop: Stop = field(default_factory=Stop)
+    race: bool = False
     first_restart: int | None = None
     traces: int | None = None
     hardware: Hardware = field(default_factory=Hardware)
@@ -47,6 +48,8 @@ class Order:
             raise InputError("--resume keeps a file and --overwrite replaces it. Give only one.")
         if self.resume and self.output is None:
             raise InputError("--resume needs the file to go on with. Name it with -o FILE.")
+        if self.race and not (self.stop.games or (self.resume and not self.stop)):
+            raise InputError("--race takes the first games to turn up. Say how many with --games.")
         if self.output:
             check_output(self.output, self.inputs)
 

@@ -1,13 +1,13 @@
-"""Which restarts a run must finish. The answer never depends on the order in which they end."""
+"""Which restarts a run must finish. Only a race minds the order in which they end."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gpusearch.jobs.batch import Batch
+from gpusearch.jobs.batch import Batch, Outcome
 from gpusearch.jobs.job import MAX_RESTART
 from gpusearch.jobs.ranges import Numbers, Ranges
 
@@ -29,6 +29,10 @@ class Plan:
 
     def __init__(self, wanted: Ranges, done: Ranges) -> None:
         self.wanted, self.done = wanted, done
+
+    def admitted(self, batch: Batch) -> Batch:
+        """What the run keeps of a batch."""
+        return batch
 
     def record(self, batch: Batch, numbers: Ranges) -> None:
         """`numbers` are those of the batch's rows."""
@@ -118,3 +122,37 @@ class Prefix(Plan):
         else:
             settled = int(np.searchsorted(self._late, np.uint64(self.frontier)))
             self._early, self._late = self._early + settled, self._late[settled:]
+
+
+class Race(Prefix):
+    """As many of the restarts as it takes for `games` games to turn up, from whichever."""
+
+    def __init__(
+        self,
+        first: int = 0,
+        restarts: int | None = None,
+        games: int | None = None,
+        done: Ranges | None = None,
+        found: Iterable[Numbers] = (),
+    ) -> None:
+        assert games
+        super().__init__(first, restarts, None, done)
+        self._target, self._lacking = games, games - sum(map(len, found))
+
+    def admitted(self, batch: Batch) -> Batch:
+        if len(batch.games) <= self._lacking:
+            return batch
+        rows = batch.rows[: np.flatnonzero(batch.rows["outcome"] == Outcome.SOLVED)[self._lacking]]
+        return replace(batch, rows=rows, games=batch.games[: self._lacking])
+
+    def record(self, batch: Batch, numbers: Ranges) -> None:
+        super().record(batch, numbers)
+        self._lacking -= len(batch.games)
+
+    @property
+    def finished(self) -> bool:
+        return self._lacking <= 0 or super().finished
+
+    @property
+    def fraction(self) -> float | None:
+        return max(super().fraction or 0, 1 - self._lacking / self._target)

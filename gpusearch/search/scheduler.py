@@ -1,4 +1,4 @@
-"""A thread for each worker. Each takes the lowest numbers left, and posts batches to the host."""
+"""A thread for each worker, and a pool that fetches and checks their batches for the host."""
 
 import atexit
 import queue
@@ -6,53 +6,55 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import reduce
 from operator import or_
+from typing import NamedTuple
 
-import numpy as np
-
-from gpusearch.backends.worker import Worker
+from gpusearch.backends.worker import SlottedWorker, Worker
+from gpusearch.cores import usable_cpus
 from gpusearch.errors import GpusearchError, InputError
-from gpusearch.jobs.batch import Batch
+from gpusearch.jobs.batch import Batch, Shipment
 from gpusearch.jobs.ranges import Ranges
+from gpusearch.search.dealer import BACKLOG_GAMES, Dealer, Hand, States, among
 
 BACKLOG = 8  # batches that one worker may be ahead of the host
 FIRST_CHECKPOINT_SECONDS = 5.0  # then twice as long each time, up to the next
 CHECKPOINT_SECONDS = 60.0
+_ROWS_PER_GAME = 8  # that cost the host as much
 _GRACE_SECONDS = 1.5  # for a worker to end its call after a stop
 _YOUNG_CALLS = 2  # a restart no older than this is cheaper to redo than to save
 
-States = dict[int, bytes]
 Delivery = tuple[Batch, Ranges]
 
 
-@dataclass(eq=False)
-class _Hand:
-    name: str
-    held: Ranges = field(default_factory=Ranges)  # dealt, and not yet received by the host
-    room: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(BACKLOG))
-    ready: bool = False
+class _Posted(NamedTuple):
+    games: int  # with its rows counted in
+    delivery: Future[Delivery | None]  # None if the device failed to send it
 
 
 class Scheduler:
-    """Its public methods belong to one thread, the host. `states` are checkpoints to go on from."""
+    """Its public methods belong to one thread, the host. `states` are checkpoints to go on from.
 
-    def __init__(self, states: States, say: Callable[[str], None]) -> None:
-        self.states = dict(states)
+    `check` runs in other threads, and `receive` raises its errors.
+    """
+
+    def __init__(
+        self, states: States, check: Callable[[Batch], None], say: Callable[[str], None]
+    ) -> None:
         self.checkpoints = 0  # how often `states` has been refreshed
         self.began: float | None = None  # when the first worker was ready
         self.failure: GpusearchError | None = None  # of the last worker, if none is left
         self._untold: list[GpusearchError] = []
-        self._say = say
-        self._wanted, self._todo = Ranges(), Ranges()
-        self._hands: list[_Hand] = []
-        self._hired = 0
+        self._check, self._say = check, say
+        self._dealer = Dealer(states)
+        self._hands, self._change = self._dealer.hands, self._dealer.change
+        self._hired = self._backlog = 0
         self._stalled = 0.0
         self._stopping = False
-        self._change = threading.Condition()
-        # A batch, a checkpoint, or how a thread ended. Each hand's `room` bounds it.
-        self._post: queue.SimpleQueue[tuple[_Hand, Batch | States | BaseException | None]]
+        self._pool = ThreadPoolExecutor(usable_cpus(), "gpusearch-fetching")
+        # A batch, a checkpoint, or how a thread ended. The backlog bounds it.
+        self._post: queue.SimpleQueue[tuple[Hand, _Posted | States | BaseException | None]]
         self._post = queue.SimpleQueue()
 
     @property
@@ -60,24 +62,28 @@ class Scheduler:
         return len(self._hands)
 
     @property
+    def states(self) -> States:
+        with self._change:
+            return dict(self._dealer.states)
+
+    @property
     def stalled(self) -> float:
         """The seconds for which the average worker has waited for the host."""
         return self._stalled / max(self._hired, 1)
 
     def hire(self, name: str, make: Callable[[], Worker]) -> None:
-        hand = _Hand(name)
-        self._hands.append(hand)
+        hand = Hand(name)
+        with self._change:
+            self._hands.append(hand)
         self._hired += 1
         threading.Thread(target=self._thread, args=(hand, make), daemon=True).start()
         self._tell_failures()
 
     def offer(self, wanted: Ranges, done: Ranges) -> None:
         """Set the numbers to be run. `done` has all that was received of them."""
-        if wanted is not self._wanted:
+        if wanted is not self._dealer.wanted:
             with self._change:
-                taken = reduce(or_, (hand.held for hand in self._hands), done)
-                self._wanted, self._todo = wanted, wanted - taken
-                self._change.notify_all()
+                self._dealer.offer(wanted, done)
 
     def receive(self, timeout: float) -> Delivery | None:
         """The next batch, or None if the time passes or something else comes."""
@@ -85,17 +91,16 @@ class Scheduler:
             hand, item = self._post.get(timeout=max(timeout, 0))
         except queue.Empty:
             return None
-        if isinstance(item, Batch):
-            hand.room.release()
-            numbers = Ranges.of(item.rows["number"])
+        if isinstance(item, _Posted):
+            delivery = item.delivery.result()
             with self._change:
-                hand.held -= numbers
-                for number in _among(self.states, numbers):
-                    del self.states[number]
-            return item, numbers
+                self._dealer.finish(hand, delivery[1] if delivery else Ranges())
+                self._backlog, hand.posted = self._backlog - item.games, hand.posted - 1
+                self._change.notify_all()
+            return delivery
         if isinstance(item, dict):
             with self._change:
-                self.states |= item
+                self._dealer.states |= item
             self.checkpoints += bool(item)
         else:
             self._dismiss(hand, item)
@@ -106,8 +111,6 @@ class Scheduler:
         with self._change:
             self._stopping = True
             self._change.notify_all()
-        for hand in self._hands:
-            hand.room.release(2)
 
     def drain(self) -> Iterator[Delivery]:
         """Stop, and receive all that is left. A worker that is compiling or hangs is left out."""
@@ -118,12 +121,12 @@ class Scheduler:
         ):
             if delivery := self.receive(deadline - time.monotonic()):
                 yield delivery
+        self.checkpoints += bool(self.states)  # some may have been handed over since the last
 
-    def _dismiss(self, hand: _Hand, error: BaseException | None) -> None:
+    def _dismiss(self, hand: Hand, error: BaseException | None) -> None:
         with self._change:
             self._hands.remove(hand)
-            self._todo |= hand.held & self._wanted
-            self._change.notify_all()
+            self._dealer.take_back(hand, hand.held, {})
         if error is None:
             return
         if isinstance(error, InputError) or not isinstance(error, GpusearchError | MemoryError):
@@ -140,7 +143,7 @@ class Scheduler:
         while self._untold and self._hands and not self._stopping:
             self._say(f"{self._untold.pop(0)} The others take over its restarts.")
 
-    def _thread(self, hand: _Hand, make: Callable[[], Worker]) -> None:
+    def _thread(self, hand: Hand, make: Callable[[], Worker]) -> None:
         def finish() -> None:  # a process that ends beneath a running kernel or compiler may crash
             self.stop()
             thread.join()
@@ -149,6 +152,7 @@ class Scheduler:
         atexit.register(finish)
         try:
             worker = make()
+            hand.slots = worker.slots if isinstance(worker, SlottedWorker) else 0
             self.began, hand.ready = self.began or time.monotonic(), True
             self._drive(hand, worker)
         except BaseException as error:
@@ -156,51 +160,70 @@ class Scheduler:
         self._post.put((hand, ending))
         atexit.unregister(finish)
 
-    def _drive(self, hand: _Hand, worker: Worker) -> None:
+    def _drive(self, hand: Hand, worker: Worker) -> None:
+        slotted = worker if isinstance(worker, SlottedWorker) else None
         young: deque[Ranges] = deque(maxlen=_YOUNG_CALLS)
         interval = FIRST_CHECKPOINT_SECONDS
         due = time.monotonic() + interval
         while not self._stopping:
-            fresh, states = self._deal(hand, worker.appetite, wait=not worker.busy)
+            if slotted and worker.busy:
+                self._hand_over(hand, slotted)
+            fresh, states = self._deal(hand, worker.appetite, is_idle=not worker.busy)
             young.append(fresh)
             if states:
                 worker.restore(states)
             if fresh:
                 worker.give(fresh.numbers())
             if worker.busy:
-                self._deliver(hand, worker.advance())
+                self._deliver(hand, slotted.launch() if slotted else Shipment.of(worker.advance()))
             if worker.busy and (self._stopping or time.monotonic() >= due):
                 states = worker.checkpoint()
-                for number in _among(states, reduce(or_, young)):
+                for number in among(states, reduce(or_, young)):
                     del states[number]
                 self._post.put((hand, states))
                 interval = min(2 * interval, CHECKPOINT_SECONDS)
                 due = time.monotonic() + interval
 
-    def _deal(self, hand: _Hand, appetite: int, wait: bool) -> tuple[Ranges, States]:
+    def _hand_over(self, hand: Hand, worker: SlottedWorker) -> None:
         with self._change:
-            self._change.wait_for(lambda: self._todo or self._stopping or not wait)
-            if self._stopping:
-                return Ranges(), {}
-            # Near the end the deals shrink, so that nobody idles while another has a queue.
-            idle = 0 if wait else sum(not other.held for other in self._hands if other is not hand)
-            share = -(-max(self._todo.size - idle, 0) // (2 * len(self._hands) - 1))
-            count = min(max(appetite, wait), share)
-            dealt, self._todo = self._todo.sliced(0, count), self._todo.sliced(count)
-            hand.held |= dealt
-            states = {number: self.states[number] for number in _among(self.states, dealt)}
-        return dealt - Ranges.of(list(states)) if states else dealt, states
+            misplaced = self._dealer.misplaced(hand)
+        if released := worker.release(misplaced) if misplaced else {}:
+            begun = {number: state for number, state in released.items() if state}
+            with self._change:
+                self._dealer.take_back(hand, Ranges.of(list(released)), begun)
 
-    def _deliver(self, hand: _Hand, batch: Batch) -> None:
-        self._post.put((hand, batch))
-        if not hand.room.acquire(blocking=False):
-            began = time.monotonic()
-            hand.room.acquire()
-            self._stalled += time.monotonic() - began
+    def _deal(self, hand: Hand, appetite: int, is_idle: bool) -> tuple[Ranges, States]:
+        with self._change:
+            while is_idle and not (self._stopping or hand.lost or self._dealer.available(hand)):
+                if hand.ended:  # threads that rest beside this worker's flood may go on
+                    hand.ended = 0
+                    self._change.notify_all()
+                else:
+                    self._change.wait()
+            if hand.lost:
+                raise hand.lost
+            return (Ranges(), {}) if self._stopping else self._dealer.deal(hand, appetite, is_idle)
 
+    def _deliver(self, hand: Hand, shipment: Shipment) -> None:
+        def has_room() -> bool:
+            return self._stopping or (hand.posted < BACKLOG and self._backlog < BACKLOG_GAMES)
 
-def _among(states: States, numbers: Ranges) -> list[int]:
-    if not (states and numbers):
-        return []
-    saved = np.fromiter(states, np.uint64, len(states))
-    return list(saved[numbers.holds(saved)].tolist())
+        games = shipment.games + shipment.rows // _ROWS_PER_GAME
+        posted = _Posted(games, self._pool.submit(self._fetched, hand, shipment))
+        with self._change:
+            self._backlog, hand.posted = self._backlog + games, hand.posted + 1
+            hand.ended = shipment.rows
+            self._post.put((hand, posted))
+            if not has_room():
+                began = time.monotonic()
+                self._change.wait_for(has_room)
+                self._stalled += time.monotonic() - began
+
+    def _fetched(self, hand: Hand, shipment: Shipment) -> Delivery | None:
+        try:
+            batch = shipment.fetch()
+        except (GpusearchError, MemoryError) as error:
+            hand.lost = error
+            return None
+        self._check(batch)
+        return batch, Ranges.of(batch.rows["number"])

@@ -23,7 +23,7 @@ from gpusearch.search.limits import (
     DEFAULT_TRACES,
 )
 from gpusearch.search.order import Order, fresh_name
-from gpusearch.search.plan import Plan, Prefix, Stop
+from gpusearch.search.plan import Plan, Prefix, Race, Stop
 from gpusearch.search.proof import Prover, is_completion, is_toy
 from gpusearch.search.status import Status, Watcher
 from gpusearch.store.reader import open_run
@@ -202,15 +202,18 @@ class Session:
         restarts, games = self.stop.restarts, self.stop.games
         if restarts is not None:
             restarts = max(restarts - (self.held.restarts - stored.restarts), 0)
+        # A prefix might leave out games that a race has stored, so a race stays one.
+        calls = self.writer.earlier_sessions
+        race = games is not None and (self.order.race or any(call.get("race") for call in calls))
         if games is not None:
             games -= self.held.games - stored.games
             # Only a call that overshot this very target is trimmed. A lower one must lose nothing.
-            overshot = self._last_call.get("trims_to") == self.stop.games
+            overshot = self._last_call.get("trims_to") == self.stop.games and not race
             if games <= 0 or (stored.games >= games and not overshot):
                 return Plan(Ranges(), stored.ranges)
-            self.writer.session["trims_to"] = self.stop.games
+            self.writer.session.update({"race": True} if race else {"trims_to": self.stop.games})
         found = (block.numbers for block in stored.game_blocks())
-        return Prefix(self.first, restarts, games, stored.ranges, found)
+        return (Race if race else Prefix)(self.first, restarts, games, stored.ranges, found)
 
     def _wants_proof(self) -> bool:
         """For what awaits a verdict, and for a run that could otherwise never end."""

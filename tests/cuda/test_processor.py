@@ -42,6 +42,32 @@ def test_records_go_there_and_back(gpu):
         buffer.write(records, first=1)
 
 
+def test_one_field_is_read_alone(gpu):
+    records = np.zeros(5, [("a", np.uint8), ("inner", RECORD)])
+    records["inner"]["b"] = np.arange(5) << 40
+    assert (gpu.buffer(records).read_field("inner", "b") == records["inner"]["b"]).all()
+
+
+def test_a_buffer_is_sent_beside_a_launch(gpu, toy):
+    toy("mine += 1;")
+    buffer = gpu.buffer(np.arange(1000, dtype=np.uint16))
+    for count in 0, 3, 1000, 7:
+        arrival = buffer.send(count)
+        assert counted(gpu, 1)[0] == 1
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(arrival).result().tolist() == list(range(count))
+
+
+@pytest.mark.parametrize("pinned", [0, 10**6])
+def test_pinned_memory_is_used_if_there_is_any_and_given_back(pinned):
+    device = Device(pinned_memory=pinned)
+    processor = emulated_processor(device)
+    assert processor.buffer(np.arange(9)).send(9)().tolist() == list(range(9))
+    assert len(device.pinned) == bool(pinned)
+    processor.buffer(np.arange(9))
+    assert not device.pinned
+
+
 @pytest.mark.parametrize("slots", [0, 1, WARPS_PER_BLOCK, 2 * WARPS_PER_BLOCK + 1])
 def test_each_slot_runs_once(gpu, toy, slots):
     toy("mine += 1;")

@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from gpusearch.backends.slots import SlotWorker
+from gpusearch.store.reader import open_run
 from tests.cuda.emulator.fake_cupy import Device
 from tests.cuda.emulator.machine import environment, install
 from tests.support import ENDLESS, answer, command_line, gpusearch, invoke
@@ -23,20 +25,34 @@ def signature(tmp_path_factory):
 def test_gpus_of_different_speeds_share_a_run(monkeypatch, tmp_path, signature):
     fast, idle, slow = Device(), Device(), Device(multiprocessors=1, delay=0.2, reverse=True)
     install(monkeypatch, fast, idle, slow)
-    found = answer(*LONG, "--devices", "0,2", "-o", tmp_path / "run.h5")
+    found = answer(*LONG, "--backend", "cuda", "--devices", "0,2", "-o", tmp_path / "run.h5")
     assert (found["backend"], found["signature"]) == ("cuda", signature)
     assert not idle.used
     check = Device()  # what the self-check alone takes
     install(monkeypatch, check)
-    answer(*RUN, "--restarts", 1, "-o", tmp_path / "one.h5")
+    answer(*RUN, "--backend", "cuda", "--restarts", 1, "-o", tmp_path / "one.h5")
     assert min(fast.counted.collectives, slow.counted.collectives) > check.counted.collectives
+
+
+def test_auto_hands_long_restarts_from_a_gpu_to_the_threads(monkeypatch, tmp_path):
+    long = "run", "--board", "19x19", "--family", "C1", "--seed", 1, "--budget", 30_000
+    long += "--restarts", 10, "--threads", 1, "--traces", 10
+    cpu = answer(*long, "--backend", "cpu", "-o", tmp_path / "cpu.h5")
+    install(monkeypatch, Device())
+    release, handed = SlotWorker.release, []
+    monkeypatch.setattr(SlotWorker, "release", lambda *a: handed.append(release(*a)) or handed[-1])
+    both = answer(*long, "-o", tmp_path / "both.h5")
+    assert (both["backend"], both["signature"]) == ("cuda", cpu["signature"])
+    assert any(state for states in handed for state in states.values())
+    ours, theirs = (open_run(tmp_path / name).jobs[0] for name in ("both.h5", "cpu.h5"))
+    assert all((ours.trace(n) == theirs.trace(n)).all() for n in range(10))
 
 
 @pytest.mark.parametrize("status", [719, 2], ids=["a fault", "out of memory"])
 def test_a_gpu_that_fails_mid_run_loses_nothing(tmp_path, signature, status):
     file = tmp_path / "run.h5"
     failing = environment({"fails_at": 12, "status": status})
-    done = gpusearch(*LONG, "-o", file, env=failing, expect=1)
+    done = gpusearch(*LONG, "--backend", "cuda", "-o", file, env=failing, expect=1)
     assert "GPU 0 (Emulated GPU)" in done.stderr
     assert 0 < answer("inspect", file)["restarts"] < 3000
     assert answer(*LONG, "--backend", "cpu", "--resume", "-o", file)["signature"] == signature

@@ -3,7 +3,7 @@
 import importlib
 import platform
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,12 @@ class CpuBuffer:
 
     def read(self, count: int | None = None, first: int = 0) -> NDArray[Any]:
         return self.items[first : None if count is None else first + count].copy()
+
+    def read_field(self, *path: str) -> NDArray[Any]:
+        return np.array(reduce(lambda items, name: items[name], path, self.items))
+
+    def send(self, count: int) -> Callable[[], NDArray[Any]]:
+        return lambda: self.items[:count]
 
     def write(self, items: NDArray[Any], first: int = 0) -> None:
         self.items[first : first + len(items)] = items

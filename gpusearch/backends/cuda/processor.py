@@ -3,8 +3,9 @@
 import ctypes
 import threading
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,18 +41,18 @@ class CudaProcessor:
         self.multiprocessors: int = properties["multiProcessorCount"]
         self.runtime.setDevice(index)
         self.stream = cupy.cuda.Stream(non_blocking=True)
-        # Waiting for a stream spins a core. Waiting for a blocking event sleeps, without the GIL.
-        self._finished = cupy.cuda.Event(block=True, disable_timing=True)
+        self.copy_stream = cupy.cuda.Stream(non_blocking=True)  # for results, beside a kernel
+        self._finished = self.new_event()
         self._lock = threading.RLock()
         self._functions: dict[str, Any] = {}
         # Garbage is collected in any thread, perhaps amid calls to another GPU, so freeing waits.
-        self._discarded: list[int] = []
+        self._discarded: list[Callable[[], None]] = []
 
     def buffer(self, items: NDArray[Any]) -> "CudaBuffer":
         with self.current():
             self._free_discarded()
             buffer = CudaBuffer(self, self.runtime.malloc(max(items.nbytes, 1)), items)
-        weakref.finalize(buffer, self._discarded.append, buffer.address)
+        weakref.finalize(buffer, self._discarded.append, partial(self.runtime.free, buffer.address))
         buffer.write(items)
         return buffer
 
@@ -74,15 +75,35 @@ class CudaProcessor:
         self._finished.record(self.stream)
         self._finished.synchronize()
 
+    def new_event(self) -> Any:
+        # Waiting for a stream spins a core. Waiting for a blocking event sleeps, without the GIL.
+        return self.cupy.cuda.Event(block=True, disable_timing=True)
+
+    def pinned(self, size: int) -> NDArray[np.uint8]:
+        """Host memory that the GPU can fill while it computes. If none is left, any will do."""
+        self._free_discarded()
+        with suppress(self.runtime.CUDARuntimeError):
+            address = self.runtime.hostAlloc(max(size, 1), self.runtime.hostAllocDefault)
+            memory = (ctypes.c_uint8 * size).from_address(address)
+            weakref.finalize(
+                memory, self._discarded.append, partial(self.runtime.freeHost, address)
+            )
+            return np.ctypeslib.as_array(memory)
+        return np.empty(size, np.uint8)
+
     @contextmanager
     def current(self) -> Iterator[None]:
-        """Aim CuPy's calls at this GPU's stream, and put their errors in our terms."""
+        """Aim CuPy's calls at this GPU's stream, which one thread has at a time."""
+        with self._lock, self.selected(), self.stream:
+            yield
+
+    @contextmanager
+    def selected(self) -> Iterator[None]:
+        """Aim CuPy's calls at this GPU, and put their errors in our terms."""
         try:
-            with self._lock:
-                # `with Device(...)` would switch back to GPU 0, and so take memory on that one.
-                self.runtime.setDevice(self.index)
-                with self.stream:
-                    yield
+            # `with Device(...)` would switch back to GPU 0, and so take memory on that one.
+            self.runtime.setDevice(self.index)
+            yield
         except Exception as error:
             who = f"GPU {self.index} ({self.label})"
             if is_out_of_memory(error):
@@ -94,7 +115,7 @@ class CudaProcessor:
 
     def _free_discarded(self) -> None:
         while self._discarded:
-            self.runtime.free(self._discarded.pop())
+            self._discarded.pop()()
 
 
 class CudaBuffer:
@@ -102,7 +123,9 @@ class CudaBuffer:
 
     def __init__(self, processor: CudaProcessor, address: int, like: NDArray[Any]) -> None:
         self.address, self._processor = address, processor
-        self._dtype, self._length = like.dtype, like.size
+        self._dtype: Any = like.dtype
+        self._length = like.size
+        self._mirror: tuple[NDArray[Any], Any] | None = None  # on the host, and its event
 
     def read(self, count: int | None = None, first: int = 0) -> NDArray[Any]:
         rest = max(self._length - int(first), 0)
@@ -110,6 +133,37 @@ class CudaBuffer:
         kind = self._processor.runtime.memcpyDeviceToHost
         self._copy(items.ctypes.data, self._address_of(first), items.nbytes, kind)
         return items
+
+    def read_field(self, *path: str) -> NDArray[Any]:
+        dtype, offset, gpu = self._dtype, 0, self._processor
+        for name in path:
+            offset, dtype = offset + dtype.fields[name][1], dtype[name]
+        items, size = np.empty(self._length, dtype), dtype.itemsize
+        with gpu.current():
+            ends = items.ctypes.data, size, self.address + offset, self._dtype.itemsize
+            kind = gpu.runtime.memcpyDeviceToHost
+            gpu.runtime.memcpy2DAsync(*ends, size, self._length, kind, gpu.stream.ptr)
+        return items
+
+    def send(self, count: int) -> Callable[[], NDArray[Any]]:
+        gpu = self._processor
+        with gpu.current():
+            if self._mirror is None or len(self._mirror[0]) < count:
+                room = min(2 * max(count, 1), self._length)  # pinned memory is scarce
+                memory = gpu.pinned(room * self._dtype.itemsize)
+                self._mirror = memory.view(self._dtype), gpu.new_event()
+            items, arrived = self._mirror[0][:count], self._mirror[1]
+            if items.nbytes:
+                ends, kind = (items.ctypes.data, self.address), gpu.runtime.memcpyDeviceToHost
+                gpu.runtime.memcpyAsync(*ends, items.nbytes, kind, gpu.copy_stream.ptr)
+            arrived.record(gpu.copy_stream)
+
+        def wait() -> NDArray[Any]:
+            with self._processor.selected():  # through `self`, which so outlives the copy
+                arrived.synchronize()
+            return items
+
+        return wait
 
     def write(self, items: NDArray[Any], first: int = 0) -> None:
         items = np.ascontiguousarray(items, self._dtype)

@@ -75,7 +75,7 @@ def _engine_options(function: Callable[..., None]) -> Callable[..., None]:
     def with_engine(
         seed: int | None, threads: int | None, backend: str | None, **options: Any
     ) -> None:
-        from gpusearch.backends.choice import usable_cpus
+        from gpusearch.cores import usable_cpus
 
         if backend == "cuda":
             say("Bloq has no GPU solver, so this runs on the CPU.")

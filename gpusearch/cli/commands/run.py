@@ -12,6 +12,11 @@ from gpusearch.search.options import ProblemOptions
 @click.command("run", cls=options.SearchCommand)
 @click.option("--restarts", type=Count(), help="Stop after N restarts.  [default: 1e6]")
 @click.option("--games", type=Count(), help="Stop at N games.")
+@click.option(
+    "--race",
+    is_flag=True,
+    help="Take the first --games to turn up. It is sooner, but a seed no longer decides which.",
+)
 @options.time_option
 @problem_options
 @options.knob_options

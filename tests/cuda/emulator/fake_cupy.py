@@ -1,7 +1,8 @@
 """The part of CuPy that gpusearch calls, over emulated devices.
 
 It is as strict as a GPU, or more so: the current device belongs to the thread, memory and streams
-to a device; a launch only queues its work; a fault shows at the next wait, and never goes away.
+to a device; a launch only queues its work, and so does a copy to pinned memory;
+ a fault shows at the next wait, and never goes away.
 """
 
 import ctypes
@@ -41,6 +42,7 @@ class Device:
     watchdog: int = 10**8  # the most collectives that a warp may reach in a launch
     fails_at: int | None = None  # the number of a launch that fails, with `status`
     status: int = 719
+    pinned_memory: int = 2**40  # that the host can spare
     taken: int = 0  # memory that another program takes just after we ask how much is free
 
     used: bool = False  # whether the process has made a context on it
@@ -49,6 +51,8 @@ class Device:
     kernels: dict = field(default_factory=dict, repr=False)  # by source
     allocations: dict = field(default_factory=dict, repr=False)
     queue: list = field(default_factory=list, repr=False)
+    pinned: dict = field(default_factory=dict, repr=False)
+    streams: dict = field(default_factory=dict, repr=False)  # the copies that wait in each
     error: Exception | None = None
 
     @property
@@ -90,6 +94,7 @@ class Runtime:
 
     CUDARuntimeError = CUDARuntimeError
     memcpyHostToDevice, memcpyDeviceToHost = 1, 2
+    hostAllocDefault = 0
 
     def __init__(self, devices):
         self._devices, self._thread = devices, threading.local()
@@ -136,15 +141,40 @@ class Runtime:
     def free(self, ptr):
         del self._current().allocations[ptr]
 
-    def memcpyAsync(self, dst, src, size, kind, stream):
+    def hostAlloc(self, size, flags):
         device = self._current()
-        assert stream == id(device), "the stream is not the current device's"
-        assert type(dst) is type(src) is type(size) is int
-        assert not device.queue, "a copy behind a running kernel would spin a core"
+        if size + sum(memory.size for memory in device.pinned.values()) > device.pinned_memory:
+            raise CUDARuntimeError(2, "cudaErrorMemoryAllocation: out of memory")
+        memory = np.empty(size, np.uint8)
+        device.pinned[memory.ctypes.data] = memory
+        return memory.ctypes.data
+
+    def freeHost(self, ptr):
+        del self._current().pinned[ptr]
+
+    def memcpyAsync(self, dst, src, size, kind, stream):
+        device = self._copying(stream, dst, src, size)
         if kind == self.memcpyHostToDevice:
             ctypes.memmove(device.bytes_at(dst, size).ctypes.data, src, size)
+        elif dst in device.pinned:  # as late as a GPU may: when somebody waits for it
+            target = device.pinned[dst][:size]
+            device.streams[stream].append(partial(np.copyto, target, device.bytes_at(src, size)))
         else:
             ctypes.memmove(dst, device.bytes_at(src, size).ctypes.data, size)
+
+    def memcpy2DAsync(self, dst, dpitch, src, spitch, width, height, kind, stream):
+        device = self._copying(stream, dst, src, dpitch, spitch, width, height)
+        assert kind == self.memcpyDeviceToHost and dpitch == width <= spitch
+        source = device.bytes_at(src, spitch * (height - 1) + width)
+        rows = np.lib.stride_tricks.as_strided(source, (height, width), (spitch, 1))
+        ctypes.memmove(dst, rows.tobytes(), width * height)
+
+    def _copying(self, stream, *numbers):
+        device = self._current()
+        assert stream in device.streams, "the stream is not the current device's"
+        assert {type(number) for number in numbers} == {int}
+        assert not device.queue, "a copy behind a running kernel would spin a core"
+        return device
 
 
 class FakeCupy:
@@ -156,7 +186,8 @@ class FakeCupy:
         class Stream:
             def __init__(self, *, non_blocking):
                 self._device = runtime._current()
-                self.ptr = id(self._device)
+                self.ptr = next(_addresses)
+                self._device.streams[self.ptr] = []
 
             def __enter__(self):
                 assert runtime._current() is self._device, "the stream is another device's"
@@ -168,16 +199,18 @@ class FakeCupy:
         class Event:
             def __init__(self, *, block, disable_timing):
                 assert block, "waiting for this event would spin a core"
-                self._device, self._recorded = runtime._current(), False
+                self._device, self._before = runtime._current(), []
 
             def record(self, stream):
                 assert stream._device is self._device, "the event is another device's"
-                self._recorded = True
+                copies = self._device.streams[stream.ptr]
+                self._before = [*copies, *[self._device.drain] * bool(self._device.queue)]
+                copies.clear()
 
             def synchronize(self):
-                if self._recorded:
-                    self._device.drain()
-                self._recorded = False
+                assert runtime._current() is self._device, "this would wake another device"
+                while self._before:
+                    self._before.pop(0)()
 
         class RawKernel:
             def __init__(self, code, name, options):
@@ -189,7 +222,7 @@ class FakeCupy:
 
             def __call__(self, grid, block, args):
                 device = runtime._current()
-                assert thread.stream.ptr == id(device), "a launch outside the device's stream"
+                assert thread.stream.ptr in device.streams, "a launch outside the device's stream"
                 # As CuPy does, take a Python int for 64 bits.
                 typed = [np.int64(each) if type(each) is int else each for each in args]
                 arguments = [device.allocations.get(int(each), each) for each in typed]

@@ -1,0 +1,122 @@
+"""Which worker has which restart numbers. Each takes the lowest that are left.
+
+A GPU finishes far more restarts than a CPU thread, but each of them far more slowly. So where both
+work, the lowest unfinished numbers, for which a result waits, go to the threads: those that a GPU
+has had for a while are handed over, with their states.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from gpusearch.jobs.ranges import Ranges
+
+BACKLOG_GAMES = 2**18  # that all workers together may be ahead of the host
+_LEAST_DEAL = 2**14  # that the backlog may cut a deal to; it fills any GPU
+_RECENT_CALLS = 3  # a restart that is still there after these is a long one
+_AWAITED_PER_THREAD = 2  # one to run, and one that is ready for when it ends
+_FLOOD = 2**13  # restarts in a GPU's batch; beside more, the host needs the threads' cores
+
+States = dict[int, bytes]
+
+
+@dataclass(eq=False)
+class Hand:
+    """A worker, as the dealer and the scheduler know it."""
+
+    name: str
+    ready: bool = False
+    slots: int = 0  # 0 if it cannot hand restarts over
+    held: Ranges = field(default_factory=Ranges)  # dealt, and not yet received by the host
+    recent: deque[Ranges] = field(default_factory=lambda: deque(maxlen=_RECENT_CALLS))
+    ended: int = 0  # restarts in its last batch
+    posted: int = 0  # batches that the host has not received
+    lost: BaseException | None = None  # why one of them did not arrive
+
+    @property
+    def overdue(self) -> Ranges:
+        return self.held - _union(self.recent)
+
+
+class Dealer:
+    """Hold `change` for every use. `states` are checkpoints to go on from."""
+
+    def __init__(self, states: States) -> None:
+        self.change = threading.Condition()
+        self.hands: list[Hand] = []
+        self.states = dict(states)
+        self.wanted, self._todo = Ranges(), Ranges()
+
+    def offer(self, wanted: Ranges, done: Ranges) -> None:
+        self.wanted, self._todo = wanted, wanted - done - _union(h.held for h in self.hands)
+        self.change.notify_all()
+
+    def available(self, hand: Hand) -> Ranges:
+        if hand in self._relief:
+            return Ranges() if self._flooded else self._todo
+        return self._todo - self._awaited() if self._relief else self._todo
+
+    def deal(self, hand: Hand, appetite: int, is_idle: bool) -> tuple[Ranges, States]:
+        """Restarts to begin, and restarts to go on with."""
+        todo, relief = self.available(hand), self._relief
+        peers = [other for other in self.hands if (other in relief) == (hand in relief)]
+        # Near the end the deals shrink, so that nobody idles while another has a queue.
+        idle = 0 if is_idle else sum(not other.held for other in peers if other is not hand)
+        share = -(-max(todo.size - idle, 0) // (2 * len(peers) - 1))
+        most = max(BACKLOG_GAMES // len(peers), _LEAST_DEAL)
+        dealt = todo.sliced(0, min(max(appetite, is_idle), share, most))
+        self._todo -= dealt
+        hand.held |= dealt
+        hand.recent.append(dealt)
+        states = {number: self.states[number] for number in among(self.states, dealt)}
+        return dealt - Ranges.of(list(states)) if states else dealt, states
+
+    def misplaced(self, hand: Hand) -> Ranges:
+        """The long restarts that this hand should give up: for a thread, or for lower ones."""
+        if not (hand.slots and self._relief) or self._flooded:
+            return Ranges()
+        overdue, awaited = hand.overdue, self._awaited()
+        return overdue - awaited if hand in self._relief else overdue & awaited
+
+    def take_back(self, hand: Hand, numbers: Ranges, states: States) -> None:
+        hand.held -= numbers
+        self._todo |= numbers & self.wanted
+        self.states |= states
+        self.change.notify_all()
+
+    def finish(self, hand: Hand, numbers: Ranges) -> None:
+        hand.held -= numbers
+        for number in among(self.states, numbers):
+            del self.states[number]
+
+    @property
+    def _relief(self) -> list[Hand]:
+        """The CPU threads that work beside GPUs."""
+        beside = any(hand.slots > 1 for hand in self.hands)
+        return [hand for hand in self.hands if beside and hand.slots == 1]
+
+    @property
+    def _flooded(self) -> bool:
+        return any(hand.slots > 1 and hand.ended > _FLOOD for hand in self.hands)
+
+    def _awaited(self) -> Ranges:
+        relief = self._relief
+        held = (hand.held if hand in relief else hand.overdue for hand in self.hands)
+        count = 0 if self._flooded else _AWAITED_PER_THREAD * len(relief)
+        return ((self._todo | _union(held)) & self.wanted).sliced(0, count)
+
+
+def among(states: States, numbers: Ranges) -> list[int]:
+    if not (states and numbers):
+        return []
+    saved = np.fromiter(states, np.uint64, len(states))
+    return list(saved[numbers.holds(saved)].tolist())
+
+
+def _union(sets: Iterable[Ranges]) -> Ranges:
+    return reduce(or_, sets, Ranges())
