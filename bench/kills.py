@@ -2,7 +2,7 @@
 
 A round kills one run twice while it searches and once in its final fold, resuming it each time
 with the same command line. It must end as one file, with the signature of an undisturbed run.
-The runs commit and compact far more often than usual, so that many kills land in a write.
+The runs commit, spool and compact far more often than usual, so that many kills land in a write.
 
     python bench/kills.py [--kills 200] [--restarts 20000] [--folder DIR]
 """
@@ -25,8 +25,9 @@ from gpusearch.store.reader import open_run
 LAUNCHER = """
 import os
 from gpusearch.cli import main
-from gpusearch.store import compaction, writer
+from gpusearch.store import compaction, spool, writer
 writer.COMMIT_SECONDS, compaction.FAN_IN = 0.02, 3
+writer.COMMIT_BYTES, spool.CHUNK_BYTES, spool.FEWEST_CHUNKS = 2**14, 2**12, 1
 
 def announced(method, before, after):
     def call(*arguments, **options):
