@@ -81,7 +81,7 @@ def test_a_loop_of_links_is_named(line):
     assert Path("loop").is_symlink()
 
 
-@pytest.mark.parametrize("name", ["a.gif", "a.PDF", "a.xlsx", "a.jpg", "a.json", "a.h5"])
+@pytest.mark.parametrize("name", ["a.gif", "a.PDF", "a.xlsx", "a.jpg", "a.json", "a.h5", "a.tsv"])
 def test_no_file_bears_another_formats_name(name):
     assert "no format" in invoke("export", "run.h5", "-o", name, expect=2).stderr
     for command in (("export", "--format", "text"), ("report",)):
@@ -89,6 +89,11 @@ def test_no_file_bears_another_formats_name(name):
     with gpusearch.open_run("run.h5") as run, pytest.raises(gpusearch.InputError):
         run.export(name)
     assert not Path(name).exists()
+
+
+def test_a_record_may_end_in_sgf():
+    invoke("export", "run.h5", "--format", "blksgf", "-o", "game.sgf")
+    assert Path("game.sgf").read_text().startswith("(")
 
 
 def test_names_that_promise_no_format_are_free():
@@ -118,6 +123,11 @@ def test_a_broken_pipe_changes_no_verdict(broken_pipe):
     assert started("show", "board.txt", "--game", 3, stderr=broken_pipe).returncode == 2
 
 
+def test_an_export_to_a_file_needs_no_reader(broken_pipe):
+    done = started("export", "board.txt", "-o", "copy.txt", "--json", stdout=broken_pipe)
+    assert (done.returncode, Path("copy.txt").read_text().split()) == (0, ROWS)
+
+
 def test_a_search_outlives_its_reader(broken_pipe):
     done = started("run", *QUICK, "-o", "new.h5", stdout=broken_pipe, stderr=broken_pipe)
     assert (done.returncode, answer("inspect", "new.h5")["restarts"]) == (0, 50)
@@ -133,9 +143,10 @@ def test_closed_streams(line, closed, code):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-def test_a_result_that_cannot_be_saved_is_a_failure():
+@pytest.mark.parametrize("line", ["verify board.txt", "--version"])
+def test_a_result_that_cannot_be_saved_is_a_failure(line):
     with Path("/dev/full").open("w") as full:
-        done = started("verify", "board.txt", stdout=full)
+        done = started(*line.split(), stdout=full)
     assert (done.returncode, b"No space left" in done.stderr) == (1, True)
 
 

@@ -36,6 +36,8 @@ class _Commands(click.Group):
             if is_any_working():  # a proof that nobody needs now may be compiling for a minute
                 leave(int(stop.code or 0))
             raise
+        except OSError as error:  # in printing --help, before any command is invoked
+            sys.exit(f"Error: {error}")
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

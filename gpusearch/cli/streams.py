@@ -59,13 +59,17 @@ def harden_streams() -> None:
 def ending_with_its_reader() -> Iterator[None]:
     """For a command whose only result is its output: a broken pipe ends it, and is no failure."""
     outlet = getattr(sys.stdout.buffer, "raw", None)
-    if isinstance(outlet, _Outlet):
-        outlet.raises_broken_pipe = True
+    if not isinstance(outlet, _Outlet):  # a caller has set streams of its own
+        yield
+        return
+    outlet.raises_broken_pipe = True
     try:
         yield
         sys.stdout.flush()
     except BrokenPipeError:
         raise SystemExit(0) from None
+    finally:
+        outlet.raises_broken_pipe = False
 
 
 def _hardened(stream: Any, holds_results: bool) -> IO[str]:

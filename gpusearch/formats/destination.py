@@ -14,10 +14,11 @@ from gpusearch.formats.reading import STANDARD_INPUT, FileName
 
 # The format that a name promises. Any other ending, such as .txt or .out, promises none.
 _FORMATS = re.compile(
-    "avif|blksgf|bmp|bz2|csv|docx?|eps|gif|gz|h5|html|ico|jpe?g|json|mat|mp4|np[yz]|od[st]|parquet|"
-    "pdf|pkl|png|pptx|ps|rtf|sgf|svgz?|tar|tgz|tiff?|toml|web[mp]|xlsx?|xml|xz|ya?ml|zip|zst"
+    "7z|a?png|avif?|blksgf|bmp|bz2|[ct]sv|docx?|e?ps|gif|h5|heic|html|ico|jpe?g|jsonl?|mat|mkv|mov|"
+    "mp4|nc|np[yz]|od[st]|parquet|pdf|pkl|pptx?|rar|rtf|sqlite|svgz?|tar|t?gz|tiff?|toml|web[mp]|"
+    "xls[mx]?|xml|xz|ya?ml|zip|zst"
 )
-_SPELLINGS = {"htm": "html", "hdf5": "h5"}
+_SPELLINGS = {"htm": "html", "hdf": "h5", "hdf5": "h5", "sgf": "blksgf"}
 
 
 def promised_format(name: FileName) -> str | None:
