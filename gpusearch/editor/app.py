@@ -48,7 +48,13 @@ def create_app(given: Given) -> Flask:
     def opened(entry: Entry) -> Json:
         position = entry.position
         tables = table(position.rules) | given.describe(position.rules)
-        return {"table": tables, "notes": entry.notes, **to_json(position)}
+        notes = list(entry.notes)
+        if not entry.kept_empty <= given.constraints(position.rules).blocked:
+            notes.append(
+                "Complete may cover the squares marked #. To keep them empty, give this board "
+                "alone to gpusearch edit."
+            )
+        return {"table": tables, "notes": notes, **to_json(position)}
 
     @app.get("/")
     def page() -> Response:

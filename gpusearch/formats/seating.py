@@ -2,9 +2,17 @@
 
 from dataclasses import replace
 
+from gpusearch.rules.board import Square
 from gpusearch.rules.legality import faults
 from gpusearch.rules.position import Position
-from gpusearch.rules.ruleset import COLOUR_NAMES, Seating, seating_name, seatings, turned_seatings
+from gpusearch.rules.ruleset import (
+    COLOUR_NAMES,
+    Ruleset,
+    Seating,
+    seating_name,
+    seatings,
+    turned_seatings,
+)
 
 
 def seated(position: Position) -> Position:
@@ -12,7 +20,7 @@ def seated(position: Position) -> Position:
     rules = position.rules
     if rules.variant.shared_starts or not _unseated(position, _seating(position)):
         return position
-    printed = set(map(rules.board.square, rules.variant.starts))
+    printed = _printed(rules)
 
     def under(seating: Seating) -> Position:
         return replace(position, rules=rules.seated(seating))
@@ -46,6 +54,8 @@ def seating_doubt(position: Position) -> str:
     present = {move.colour for move in position.moves}
     if guess == turned_seatings(rules)[0] or (len(present) == len(guess) and _is_legal(position)):
         return ""
+    if set(guess) == _printed(rules):  # which only a piece on one of them can have swapped
+        return ""
 
     def outline(seating: Seating) -> tuple[list[int], set[int]]:
         """Colours that are yet to play are all alike."""
@@ -60,6 +70,11 @@ def seating_doubt(position: Position) -> str:
                 f"Name each colour's start square, as in --seats {first} or --seats {second}."
             )
     return ""
+
+
+def _printed(rules: Ruleset) -> set[Square]:
+    """The start squares that are marked on the board, as in Duo."""
+    return set(map(rules.board.square, rules.variant.starts))
 
 
 def _seating(position: Position) -> Seating:

@@ -114,7 +114,7 @@ def ruleset(
 ) -> Ruleset:
     """The rules that these options name. Raises InputError if they name none."""
     if colours is None and seats is not None:
-        colours = len(listed(seats))
+        colours = len(listed(seats)) or None
     game = find_variant(variant or ("classic" if structure is None else BLOKUS_3D.name))
     if (board if game == BLOKUS_3D else structure) is not None:
         raise InputError("--structure shapes the 3d variant, and --board the classic one.")

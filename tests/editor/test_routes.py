@@ -185,6 +185,8 @@ def test_the_page_hears_what_was_assumed_of_a_file():
     client = create_app(Given([])).test_client()
     opened = client.post("/api/open", data="X...\n....\n...O\n").json
     assert "'X' as blue, 'O' as yellow" in opened["notes"][0]
+    opened = client.post("/api/open", data="B...\n.#..\n...Y\n").json
+    assert "Complete may cover the squares marked #" in opened["notes"][-1]
 
 
 def test_the_command_lines_rules_apply_to_an_opened_file_unless_it_contradicts_them():

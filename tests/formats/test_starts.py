@@ -64,6 +64,13 @@ def test_a_game_seen_from_another_side_needs_no_question():
         assert not entry.doubt and "blue on t20" in " ".join(entry.notes)
 
 
+@pytest.mark.parametrize(("square", "asks"), [("e10", False), ("j5", False), ("e5", True)])
+def test_an_opening_on_a_printed_square_needs_no_question(square, asks):
+    opening = to_text(played((0, square), variant="duo"))
+    (entry,) = parse_entries(opening.encode(), unfinished=True)
+    assert bool(entry.doubt) == asks
+
+
 def test_a_duo_puzzle_that_reaches_a_corner_is_not_taken_for_classic():
     puzzle = saved(to_text(played((0, "a14"), (0, "g7,h7"), variant="duo")))
     assert "duo or of classic" in invoke("run", "--start", puzzle, expect=2).stderr
@@ -74,6 +81,7 @@ def test_a_duo_puzzle_that_reaches_a_corner_is_not_taken_for_classic():
     ("options", "message"),
     [
         ({"seats": "a20,a20"}, "as in a20,t1 or"),
+        ({"seats": ""}, "as in a20,t20,t1,a1 or"),
         ({"seats": "a20,t1", "colours": 3}, "a start square of its own"),
         ({"seats": ["e10", "j10"], "variant": "duo"}, "as in e10,j5 or j5,e10"),
         ({"seats": "r15", "variant": "trigon"}, "no seats in trigon"),
