@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from gpusearch.errors import InputError
-from gpusearch.formats.marks import EMPTY_MARK
-from gpusearch.rules.ruleset import COLOUR_LETTERS, COLOUR_NAMES
+from gpusearch.formats.marks import EMPTY_MARK, WORDS
 
 MAX_DEPTH = 32
 MAX_ITEMS = 1_000  # in a list that holds no lists
@@ -18,13 +17,9 @@ _TOKEN = re.compile(rf"""{_QUOTED}|[][{{}}:]|[^][{{}}:,\s"]+""")
 _OPENING = re.compile(
     r"""\[\s*+\[|^\s*+(?:\[\s*+(?:\{|["'][^"']{2,99}["']\s*,)|\{\s*+["'])|(?:^\s*+[\[{]|=\s*+\[)\s*+$"""
 )
+_COMMENT = re.compile(r"(?<!\S)(?:#|//)")
 _BOARD_KEY = re.compile(r"board|grid|cells|rows|position|state", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d+\.?\d*(e[-+]?\d+)?")
-_WORDS = {
-    **dict(zip(COLOUR_NAMES, COLOUR_LETTERS, strict=True)),
-    **dict.fromkeys(("", "null", "none", "nan", "empty", "false"), EMPTY_MARK),
-    "true": "1",
-}
 
 
 @dataclass
@@ -42,7 +37,7 @@ def unwrapped(lines: Iterable[Line]) -> Iterator[Line]:
     """The same lines, but for those that hold an array. A blank line follows each of its boards."""
     stack: list[_Bracket] = []
     for number, text in lines:
-        if not stack and not (("[" in text or "{" in text) and _OPENING.search(text)):
+        if not (stack or _opens(text)):
             yield number, text
             continue
         for match in _TOKEN.finditer(text):
@@ -51,6 +46,11 @@ def unwrapped(lines: Iterable[Line]) -> Iterator[Line]:
         raise InputError(
             f"The bracket on line {stack[0].line} is never closed. Is the end missing?"
         )
+
+
+def _opens(text: str) -> bool:
+    opening = ("[" in text or "{" in text) and _OPENING.search(text)
+    return bool(opening and not _COMMENT.search(text[: opening.start()]))
 
 
 def _take(token: str, number: int, stack: list[_Bracket]) -> Iterator[Line]:
@@ -65,6 +65,8 @@ def _take(token: str, number: int, stack: list[_Bracket]) -> Iterator[Line]:
     elif token in ("]", "}"):
         yield from _closed(stack.pop(), stack[-1] if stack else None)
     elif not stack[-1].is_list:
+        if r"\n" in token and _holds_board(stack):  # a whole text board in one string
+            yield from ((number, row) for row in [*token.strip("\"'").split(r"\n"), ""])
         stack[-1].items = stack[-1].items if token == ":" else [token]
     elif stack[-1].may_be_board:
         if token == "...":
@@ -79,7 +81,7 @@ def _take(token: str, number: int, stack: list[_Bracket]) -> Iterator[Line]:
 
 
 def _holds_board(stack: list[_Bracket]) -> bool:
-    """Whether a list that opens now may be, or hold, a board."""
+    """Whether a value that begins now may be, or hold, a board."""
     if not stack:
         return True
     if stack[-1].is_list:
@@ -92,7 +94,7 @@ def _closed(bracket: _Bracket, parent: _Bracket | None) -> Iterator[Line]:
         yield bracket.line, ""
     elif bracket.is_list and bracket.items:
         items = [item.strip("\"'").strip() for item in bracket.items]
-        cells = [_WORDS.get(item.lower(), item) for item in items]
+        cells = [WORDS.get(item.lower(), item or EMPTY_MARK) for item in items]
         is_number = [bool(_NUMBER.fullmatch(item)) for item in bracket.items]
         if all(len(c) > 1 and c != "-1" and not n for c, n in zip(cells, is_number, strict=True)):
             yield from ((bracket.line, row) for row in [*items, ""])  # each string is a whole row

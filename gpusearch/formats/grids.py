@@ -42,6 +42,17 @@ class Grid(NamedTuple):
         """The line on which a mark first stands, and its square there, counted from 1."""
         return next((number, text.index(mark) + 1) for number, text in self.rows if mark in text)
 
+    def edge_note(self) -> str | None:
+        """A sheet's empty cell may be a square or a margin, unless filled ones reach every edge."""
+        top, bottom = self.rows[0].text, self.rows[-1].text
+        left, right = ("".join(row.text[end] for row in self.rows) for end in (0, -1))
+        if BLANK not in self.marks or all(map(str.strip, (top, bottom, left, right))):
+            return None
+        return (
+            f"Taking the empty cells to fill out a {self.board} board from line {self.line}. Dots "
+            "on the empty squares would show its edges."
+        )
+
 
 def find_grids(lines: Iterable[tuple[int, str]], expected: Board | None = None) -> Iterator[Grid]:
     """Each board in turn. `expected` settles the size where a spreadsheet leaves it in doubt."""
@@ -57,7 +68,7 @@ def _tables(
         if len(block) > 1 and all(_CLEAN_ROW.fullmatch(line.text) for line in block):
             yield block
             continue
-        for run in _between_words(without_notes(block)):
+        for run in _between_words(without_notes(rows.abbreviated(block))):
             found = [Line(n, rows.squares(text)) for n, text in rows.unlabelled(run)]
             for part in _between_titles(found, known):
                 yield from sheet_boards(part, known, given, part[0].number > block[0].number)
@@ -82,12 +93,16 @@ def _rejoined(tables: Iterable[list[Line]], known: list[Board]) -> Iterator[list
             parts = []
         parts.append(table)
         joined = [line for part in parts for line in part]
-        if len(joined) == heights.get(width) and not all(map(_starts_in_corners, parts)):
+        if len(joined) == heights.get(width) and not _are_boards(parts):
             parts = [joined]
         if len(joined) >= heights.get(width, 0):
             yield from parts
             parts = []
     yield from parts
+
+
+def _are_boards(parts: list[list[Line]]) -> bool:
+    return len(set(map(len, parts))) == 1 and all(map(_starts_in_corners, parts))
 
 
 def _starts_in_corners(table: list[Line]) -> bool:
@@ -145,7 +160,7 @@ def _between_titles(lines: list[Line], known: list[Board]) -> Iterator[list[Line
     def is_title(line: Line) -> bool:
         marks, width = set(line.text) - {BLANK}, len(line.text)
         fits = sum(widths[width + slip] for slip in range(-2, 3)) > 1
-        if set(line.text) in ({"-"}, {"_"}, {HOLE_MARK}) and uses[min(marks)] <= 2:
+        if set(line.text) in ({"-"}, {"_"}, {"*"}, {HOLE_MARK}) and uses[min(marks)] <= 2:
             return widths[width] <= 2 or not whole
         if len(lines) == 1:
             long_enough = 5 if marks & set(COLOUR_LETTERS) else 14  # a date has 10 characters

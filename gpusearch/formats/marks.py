@@ -1,6 +1,6 @@
 """The characters that stand for the squares of a text board."""
 
-from gpusearch.rules.ruleset import COLOUR_LETTERS
+from gpusearch.rules.ruleset import COLOUR_LETTERS, COLOUR_NAMES
 
 EMPTY_MARK = "."
 HOLE_MARK = "#"
@@ -12,6 +12,12 @@ DOTS = ".-_"
 EMPTY_MARKS = DOTS + "0" + MINUS_ONE  # as a rule; `legend` has the last word
 COLOUR_DIGITS = "1234"
 MARKS = frozenset(COLOUR_LETTERS + COLOUR_DIGITS + EMPTY_MARKS + HOLE_MARK + BLANK)
+# What a cell of a sheet or an item of an array may spell out.
+WORDS = {
+    **dict(zip(COLOUR_NAMES, COLOUR_LETTERS, strict=True)),
+    **dict.fromkeys(("null", "none", "nan", "empty", "false"), EMPTY_MARK),
+    "true": "1",
+}
 
 _DESCRIPTIONS = {BLANK: "blank cells", CROWDED: "more than one character", MINUS_ONE: "'-1'"}
 

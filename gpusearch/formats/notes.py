@@ -1,18 +1,21 @@
 """Takes off the notes that stand to the right of a board's rows."""
 
 import re
-from collections import defaultdict
+import string
+from collections import Counter, defaultdict
 
 from gpusearch.formats.marks import MARKS
 from gpusearch.formats.rows import DELIMITERS, Line
 
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
+_GAP = re.compile(r"(?<=\S)  ")
+_NARROWEST = 4  # characters in a row, so that a label is not taken for one
 _SPACED_ROW = re.compile(r"\s*+(?:\S{1,2} +)?(?:\S ){4,}\S{1,2}(?= {2,}(\S+))")
 
 
 def without_notes(lines: list[Line]) -> list[Line]:
-    """The notes begin in the same column on every line, and some of them are words."""
-    return _cut_at_gap(_cut_at_words(lines))
+    """The notes begin in the same column on every line."""
+    return _cut_at_width(_cut_at_gap(_cut_at_words(lines)))
 
 
 def _has_word(text: str) -> bool:
@@ -48,3 +51,16 @@ def _cut_at_gap(lines: list[Line]) -> list[Line]:
         for index, match in column.items()
     }
     return [Line(line.number, cut.get(index, line.text)) for index, line in enumerate(lines)]
+
+
+def _cut_at_width(lines: list[Line]) -> list[Line]:
+    """From a gap where most lines end, if something that is no mark follows."""
+    heads = [_GAP.split(line.text.rstrip(), 1)[0] for line in lines]
+    width, count = Counter(map(len, heads)).most_common(1)[0]
+    if width < _NARROWEST or count < 2:
+        return lines
+    marks = MARKS.union(*(head for head in heads if len(head) == width), DELIMITERS, string.digits)
+    return [
+        Line(line.number, head) if len(head) == width and not marks.issuperset(line.text) else line
+        for line, head in zip(lines, heads, strict=True)
+    ]

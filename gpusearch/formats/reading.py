@@ -21,9 +21,10 @@ from gpusearch.formats.entry import Entry
 from gpusearch.formats.grids import find_grids
 from gpusearch.formats.heights import heights_of
 from gpusearch.formats.hints import Hints
-from gpusearch.formats.marks import HOLE_MARK, MARKS
+from gpusearch.formats.marks import BLANK, HOLE_MARK, MARKS
 from gpusearch.formats.recognition import recognise
 from gpusearch.formats.workbooks import NEXT_SHEET
+from gpusearch.notices import notify
 from gpusearch.rules.board import Square
 from gpusearch.rules.cubes.structure import NAMES, Structure
 from gpusearch.rules.position import Position
@@ -77,6 +78,8 @@ def read_hole(path: FileName, rules: Ruleset) -> frozenset[Square]:
             raise InputError("There is no board here. Draw it in dots, with # for the hole.")
         if HOLE_MARK not in grid.marks:
             raise InputError("No hole is marked. Draw the board in dots, with # for the hole.")
+        if note := grid.edge_note():
+            notify(f"{path}: {note}")
         return frozenset(grid.squares(HOLE_MARK))
 
 
@@ -111,8 +114,7 @@ def _entries(stream: IO[bytes], hints: Hints) -> Iterator[Entry]:
 def _boards(beginning: str, text: IO[str], hints: Hints) -> Iterator[Entry]:
     """Raises InputError if there is none, and names the form of the text if that is known."""
     wanted = "Give rows of B, Y, R, G and dots, or a .blksgf record."
-    moves = [move for move in _MOVE.findall(beginning) if not set(move.upper()) <= MARKS]
-    if len(moves) > max(len(re.findall(r"\w+", beginning)) / 2, 1) and "." not in beginning:
+    if _is_move_list(beginning):
         raise InputError(f"This is a list of moves, and no board. {wanted}")
     grid = None
     for grid in find_grids(numbered_lines(text), hints.expected_board()):
@@ -120,6 +122,14 @@ def _boards(beginning: str, text: IO[str], hints: Hints) -> Iterator[Entry]:
     if grid is None:
         what = "This is XML or HTML, which is not read" if _XML.match(beginning) else None
         raise InputError(f"{what or 'There is no board here'}. {wanted}")
+
+
+def _is_move_list(text: str) -> bool:
+    """Most of the words are moves, and no board stands among them."""
+    moves = [move for move in _MOVE.findall(text) if not set(move.upper()) <= MARKS]
+    rows = [line for line in text.upper().splitlines() if sum(map(line.count, MARKS - {BLANK})) > 4]
+    has_board = sum(not _MOVE.search(row) for row in rows) > 1
+    return len(moves) > max(len(re.findall(r"\w+", text)) / 2, 1) and not has_board
 
 
 @contextmanager

@@ -131,7 +131,7 @@ def _colours_note(rules: Ruleset, hints: Hints) -> str | None:
 def _size_note(grid: Grid, hints: Hints) -> str | None:
     """A spreadsheet saves nothing past its last filled cell."""
     if BLANK not in grid.marks or hints.expected_board() or grid.board in PUBLISHED_BOARDS:
-        return None
+        return grid.edge_note()
     return f"Taking the board to end where the cells do, at {grid.board}. --board names another."
 
 

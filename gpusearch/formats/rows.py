@@ -7,7 +7,7 @@ from collections.abc import Sequence, Set
 from itertools import pairwise
 from typing import NamedTuple
 
-from gpusearch.formats.marks import BLANK, CROWDED, EMPTY_MARK, MARKS, MINUS_ONE
+from gpusearch.formats.marks import BLANK, CROWDED, EMPTY_MARK, MARKS, MINUS_ONE, WORDS
 from gpusearch.rules.ruleset import COLOUR_LETTERS
 
 DELIMITERS = ",;\t|"
@@ -25,7 +25,10 @@ _LOOKALIKES = {
 _PLAIN = {ord(odd): plain for plain, odds in _LOOKALIKES.items() for odd in odds}
 _BORDER = re.compile(r"(?=.*[+|=:\u2500-\u257f])(?=.*(--|[=\u2500-\u257f]))[-+|=:\s\u2500-\u257f]+")
 _COMMENT = re.compile(r"(?:^|\s)(?:#+ ?|//)(?=([^#]*))")
+# What is a comment whatever the marks are. Among spaced squares, a # is followed by no word.
+_SURE_COMMENT = re.compile(r"(?:(?<!\S)(?://|#+ (?=.{0,200}?(?:[A-Z]\w|\w[A-Z])))|\s#+[A-Z]).*")
 _CELL = re.compile(rf"[^\s{DELIMITERS}]+")
+_WRAPPED = re.compile(r"[\s({]*+([^(){}]*+)[)}][\s)},;]*+")  # a tuple, or a row of an array in C
 _WHOLE_NUMBER = re.compile(r"(-1|\d\d?)(?:\.0*)?(?:E[-+]0+)?")
 _MOST_MARKS = 7  # four colours, empty squares, start squares and a label
 _LABEL = r"(\d{1,2}|[A-Z])"
@@ -45,6 +48,8 @@ class Line(NamedTuple):
 def tidied(text: str) -> str:
     """A line in capitals and plain characters, and with a character for 1.0 or -1."""
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN).upper()
+    if text.lstrip().startswith(("(", "{")) and "," in text and (row := _WRAPPED.fullmatch(text)):
+        text = row[1]
     cells = _CELL.findall(text)
     numbers = sum(bool(_WHOLE_NUMBER.fullmatch(cell)) for cell in cells)
     if numbers and (sum(map(text.count, DELIMITERS)) > 2 or 2 * numbers > len(cells) > 1):
@@ -57,9 +62,22 @@ def _shortened(cell: re.Match[str]) -> str:
     return number[1].replace("-1", MINUS_ONE) if number else cell[0]
 
 
+def abbreviated(lines: list[Line]) -> list[Line]:
+    """With marks for words such as "blue", if most cells spell those out and it is no mere key."""
+    cells = [cell.lower() for line in lines for cell in _CELL.findall(line.text)]
+    words = [cell for cell in cells if cell in WORDS]
+    columns = max(len(re.split(rf"[{DELIMITERS}] *| +", line.text)) for line in lines)
+    if 2 * len(words) <= len(cells) or len(words) == len(set(words)) or columns <= 4:
+        return lines
+    return [
+        Line(number, _CELL.sub(lambda cell: WORDS.get(cell[0].lower(), cell[0]), text))
+        for number, text in lines
+    ]
+
+
 def marks_in(lines: list[Line]) -> frozenset[str]:
     """The usual marks, and those of any line that repeats a few characters as only a row does."""
-    rows = (re.sub(rf"[\d\s{DELIMITERS}]", "", line.text) for line in lines)
+    rows = (re.sub(rf"[\d\s{DELIMITERS}]", "", _SURE_COMMENT.sub("", text)) for _, text in lines)
     return MARKS.union(*(row for row in rows if len(set(row)) <= min(len(row) / 2.5, _MOST_MARKS)))
 
 
@@ -68,7 +86,8 @@ def uncommented(text: str, marks: Set[str]) -> str:
     if text.lstrip().startswith("//"):
         return ""
     for comment in _COMMENT.finditer(text[:500]):
-        if any(letter.isalpha() and letter not in marks for letter in comment[1]):
+        strange = any(letter.isalpha() and letter not in marks for letter in comment[1])
+        if strange or re.search(r"\dX\d", comment[1]):  # X may be a mark, but not in a size
             return (
                 text if _is_spaced_row(text[comment.start() :], marks) else text[: comment.start()]
             )

@@ -38,7 +38,8 @@ def sheet_boards(
             span = _window(top, bottom, len(lines), board.height, given)
             if span is None:
                 continue
-            if titled and bottom < len(lines) < board.height:  # so no rows were dropped at the end
+            # An empty row at the top may be a spacer, and one at the end shows that none was lost.
+            if titled and bottom - top < len(lines) < board.height:
                 raise InputError(
                     f"Line {lines[0].number - 1} is a title or a note among rows: only "
                     f"{len(lines)} of the board's {board.height} follow it. Take it out, or mark "

@@ -23,13 +23,19 @@ def workbook_text(stream: IO[bytes]) -> str:
     try:
         _check_size(data)
         with warnings.catch_warnings(action="ignore"):  # of styles and the like, which go unread
-            return f"\n{NEXT_SHEET}\n\n".join(_sheets(data))
+            text = f"\n{NEXT_SHEET}\n\n".join(_sheets(data))
     except InputError:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise
         raise InputError(
             f"This is a damaged workbook, or a zip archive of another kind. {_REMEDY}"
         ) from None
+    if not text:
+        raise InputError(
+            "No cell of this workbook has a value, and a cell's colour is not read. Type a mark "
+            "in each square that is filled."
+        )
+    return text
 
 
 def _check_size(data: bytes) -> None:

@@ -57,6 +57,7 @@ def saved_by_numpy(grid):
 
 
 WORDS = np.array(["blue", "yellow", "red", "green", None])
+BRACES = str.maketrans("[]", "{}")
 ARRAYS = {
     "print": str,
     "repr": repr,
@@ -70,6 +71,9 @@ ARRAYS = {
     "object": lambda grid: json.dumps(
         {"title": 'a "[[" b', "moves": [[0, 1], [2, 3]], "board": grid.tolist(), "x": 1}, indent=1
     ),
+    "tuples": lambda grid: text(f"{tuple(row)}," for row in grid.tolist()),
+    "C": lambda grid: str(grid.tolist()).replace("], ", "],\n").translate(BRACES) + ";",
+    "words in a sheet": lambda grid: text(",".join(map(str, row)) for row in WORDS[grid]),
     "empty last": lambda grid: str(grid % (grid.max() + 2)),
 }
 
@@ -89,6 +93,42 @@ def test_many_boards_on_one_line():
 def test_rows_as_strings():
     shown = invoke("show", "-", "--json", input=text(ROWS)).stdout
     assert read(shown) == read(json.dumps(ROWS)) == read(str(ROWS)) == perfect()
+    assert read(json.dumps({"title": "B.\n.Y", "board": text(ROWS)})) == perfect()
+
+
+ROW_FORMS = {
+    "letters": ROWS,
+    "digits": text(ROWS).translate(str.maketrans("BYRG.", "12340")).split(),
+    "other marks": text(ROWS).translate(str.maketrans("BYRG", "XWAC")).split(),
+    "sheet": [",".join(row).replace(".", "") for row in ROWS],
+}
+
+
+@pytest.mark.parametrize("form", ROW_FORMS)
+@pytest.mark.parametrize(
+    "remark",
+    ["# Bob", "# 20x20", "## Game 1", "// board[[0]", "Blue: 20", "Blue Red", "(1)", "*" * 20],
+)
+def test_a_remark_costs_no_row_and_adds_none(form, remark):
+    first, *rest = rows = ROW_FORMS[form]
+    for lines in ([f"{first}  {remark}", *rest], [remark, *rows], [remark, "", *rows]):
+        assert read(text(lines)) == perfect()
+
+
+def test_a_list_of_moves_may_stand_beside_its_board():
+    assert read(text(["# " + "a20,c20 t20,s20 " * 20, "", *ROW_FORMS["digits"]])) == perfect()
+
+
+def test_a_table_of_colours_is_no_board():
+    assert read(text(["Blue,Red", "Blue,Green", "Red,Green", "", *ROWS])) == perfect()
+
+
+@pytest.mark.parametrize("above", [1, 2])
+def test_a_blank_line_splits_no_board_in_two(above):
+    rows = [",".join(row).replace(".", "") for row in to_text(random_game("classic")).split()]
+    assert np.array_equal(
+        read(text([*rows[:above], "", *rows[above:]])).grid(), random_game("classic").grid()
+    )
 
 
 @settings(max_examples=60)
@@ -129,8 +169,10 @@ def test_pentobi_shows_a_classic_board(moves):
         (to_text(played((0, "e10"), variant="duo")), "duo, though junior fits too"),
         (to_text(after("duo", 20)).translate(str.maketrans("BY", "RG")), "'R' as blue"),
         ("B,,,Y\n,,,\n,,,\nG,,,R\n", "to end where the cells do, at 4x4"),
+        (text(["B" + "," * 16] + ["," * 16] * 16), "to fill out a 14x14 board from line 1"),
+        (text(ROW_FORMS["sheet"]), None),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_what_is_assumed_is_said(content, note):
     (entry,) = parse_entries(content.encode())
@@ -183,6 +225,11 @@ def test_a_title_among_empty_rows_is_named():
         read_hole(DATA / "faults" / "hole-title.csv", ruleset(board="6x6"))
 
 
+def test_an_empty_row_below_a_title_may_be_a_spacer():
+    with pytest.raises(InputError, match="Line 1 is a title or a note among rows"):
+        read("My puzzle\n,,\n,,B\n", board="6x6")
+
+
 def workbook(*sheets, top=1, left=1):
     book = Workbook()
     for rows in sheets:
@@ -213,9 +260,10 @@ def test_workbooks():
     assert answer("verify", "-", input=workbook(ROWS))["perfect"] == 1
 
 
-def test_holes_and_structures_come_from_workbooks_too(tmp_path):
+def test_holes_and_structures_come_from_workbooks_too(tmp_path, caplog):
     (file := tmp_path / "sheet.xlsx").write_bytes(workbook(["...", ".##"]))
     assert read_hole(file, ruleset(board="6x6")) == {7, 8}
+    assert "to fill out a 6x6 board from line 1" in caplog.text
     file.write_bytes(workbook([[2, 1], [1, 0]], [["Notes"], [9]]))
     assert read_structure(file) == Structure.from_heights([[2, 1], [1, 0]])
 
@@ -227,6 +275,7 @@ ENTITY = b'<!DOCTYPE worksheet [<!ENTITY a "B">]><worksheet'
     ("make", "message"),
     [
         (lambda: workbook(ROWS)[:-99], "damaged workbook"),
+        (lambda: workbook([]), "a cell's colour is not read"),
         (lambda: workbook([["B", "=A1"], "YY"]), "Cell B1 has a formula, but not its result"),
         (lambda: workbook(["B"], top=1_000_000), "more than 50,000 cells"),
         (lambda: workbook(["B"], top=100, left=16_000), "more than 50,000 cells"),
