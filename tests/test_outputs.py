@@ -157,18 +157,21 @@ def test_a_name_that_the_terminal_cannot_spell():
 
 
 STUCK_PROOF = """
-import time
+import threading
 from gpusearch.cli import main
+from gpusearch.notices import LOGGER
 from gpusearch.search.aside import Aside
-Aside(lambda cancelled: time.sleep({seconds}))  # like the compiler, it cannot be interrupted
-{then}
+told = threading.Event()
+LOGGER.addFilter(lambda record: told.set() or True)
+Aside(lambda cancelled: told.wait())  # like the compiler, it cannot be cancelled
 """
 
 
 def test_nobody_waits_in_silence_for_a_proof_that_is_not_needed():
-    def ending(seconds, then):
-        script = STUCK_PROOF.format(seconds=seconds, then=then)
-        return subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    def ending(then):
+        script = STUCK_PROOF + then
+        return subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=600)
 
-    assert ending(600, "main(['--version'])").stdout.startswith(b"gpusearch")
-    assert b"Waiting for the exhaustive search to compile" in ending(2, "").stderr
+    command = ending("main(['--version'])")
+    assert (command.stdout[:9], command.stderr) == (b"gpusearch", b"")
+    assert b"Waiting for the exhaustive search to compile" in ending("").stderr
