@@ -95,6 +95,9 @@ class ProblemOptions:
             start = asked["start"] = self._start.position
             if rules and rules.board != start.rules.board:
                 raise InputError(f"The start position is not on the {rules.board} board.")
+            if rules and rules.starts != start.rules.starts and not rules.variant.shared_starts:
+                seats = ",".join(rules.board.name(seat) for (seat,) in rules.starts)
+                notify(f"The start position takes the seats of the game at hand instead: {seats}.")
             if not rules and self._start.doubt:
                 raise InputError(f"{self.given['start']}: {self._start.doubt}")
             rules, kept_empty = rules or start.rules, kept_empty | self._start.kept_empty

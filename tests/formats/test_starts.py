@@ -37,6 +37,8 @@ def test_seats_in_doubt_are_asked_for():
         Problem(start=SEAT, colours=2, max_size=3)
     puzzle = "--start", SEAT, "--max-size", 3, "--seats"
     assert answer("run", *SEARCH, *puzzle, "A5,e1")["verdict"] == "solved"
+    checked = invoke("verify", SOLUTION, "--start", SEAT, *SMALL)
+    assert "the seats of the game at hand instead: a5,e1" in checked.stderr
     assert answer("count", "--exact", *puzzle, "a5,e1")["count"] > 0
     assert answer("count", "--exact", *puzzle, "e5,a1")["count"] == 0
 
