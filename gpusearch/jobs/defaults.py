@@ -10,6 +10,7 @@ from gpusearch.errors import InputError
 from gpusearch.jobs.defaults_3d import settled_3d
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.problem import Problem
+from gpusearch.rules.reach import dead_end
 from gpusearch.rules.ruleset import ruleset, unused_corners
 
 TUNED = Path(__file__).with_name("tuned.json")
@@ -35,6 +36,16 @@ _UNHEEDED = {
     ("walk", "balance_openers", True): "A walk begins with the openers of its first game",
     ("walk", "strategy", "backtrack"): "A walk lifts pieces and refills the gap",
 }
+
+
+def check_hole(problem: Problem) -> None:
+    """Raises InputError if the hole hems a colour in, so that a search would never end.
+
+    Toys and completions are left to the exhaustive search, whose answer is a verdict and no error.
+    """
+    is_provable = problem.presets or problem.is_puzzle or problem.needed <= _TOY_SQUARES
+    if problem.blocked and not is_provable and (why := dead_end(problem)):
+        raise InputError(f"The hole leaves no game: {why}.")
 
 
 def settled(

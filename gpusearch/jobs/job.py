@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from gpusearch.jobs.defaults import settled, weighing_budget
+from gpusearch.jobs.defaults import check_hole, settled, weighing_budget
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.board import Square
 from gpusearch.rules.problem import Problem
@@ -42,6 +42,7 @@ class Job:
     @classmethod
     def new(cls, kind: str, problem: Problem, settings: Settings, seed: int, **extra: Any) -> "Job":
         """A job of today's revision, with every knob settled."""
+        check_hole(problem)
         if kind in WEIGHED_KINDS:
             problem.rules.check_flat(f"`gpusearch {kind}`")
             budget = settings.budget or weighing_budget(problem)

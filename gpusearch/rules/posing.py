@@ -14,7 +14,7 @@ from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.placements import orientations
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem, family_images, rings
-from gpusearch.rules.reach import dead_end, fitting_placements
+from gpusearch.rules.reach import fitting_placements
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
 from gpusearch.rules.symmetry import FAMILIES
 
@@ -205,13 +205,6 @@ def _check(problem: Problem) -> None:
         _check_walls(problem)
     if problem.central_hole:
         _check_central_hole(problem)
-    # A completion is left to the exhaustive search, whose answer is a verdict and no error.
-    if (
-        problem.blocked
-        and not (problem.presets or problem.is_puzzle)
-        and (why := dead_end(problem))
-    ):
-        raise InputError(f"The hole leaves no game: {why}.")
 
 
 def _check_opening(problem: Problem, colour: int) -> None:

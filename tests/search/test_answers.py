@@ -33,16 +33,23 @@ def test_a_run_without_games_is_never_solved():
     [("--monomino-last", "if the single square comes last"), ("--opener=L5", "if L5 opens")],
 )
 def test_a_hole_that_hems_a_colour_in_is_refused(option, reason):
-    assert reason in invoke(*RUN, "--family", "C1", "--hole", NOOK, option, expect=2).stderr
+    for command in ("run", "sample", "count"):
+        assert reason in invoke(command, "--family", "C1", "--hole", NOOK, option, expect=2).stderr
 
 
 def test_dead_ends_are_found_beyond_the_first_move():
     # Blue's pocket holds the domino, and only the single square fits the way out.
     rules, walls = ruleset(), [2, 20, 21, 23, 42]
     assert dead_end(pose(rules, "C1", hole=walls)) is None
-    with pytest.raises(gpusearch.InputError, match="blue reaches no place"):
-        pose(rules, "C1", hole=walls, monomino_last=True)
+    assert "blue reaches no place" in dead_end(pose(rules, "C1", hole=walls, monomino_last=True))
     assert dead_end(pose(rules, hole=walls, monomino_last=True, start=played((0, "a20,b20"))))
+
+
+def test_a_hole_that_hems_a_colour_in_counts_no_games():
+    assert answer("count", "--exact", "--hole", NOOK, "--monomino-last")["count"] == 0
+    Path("toy.txt").write_text("".join(f"{row[:6]}\n" for row in NOOK.read_text().split()[:6]))
+    found = answer(*RUN, *SMALL, "--hole", "toy.txt", "--monomino-last", "--games", 1, expect=1)
+    assert found["verdict"] == "impossible"
 
 
 def test_a_completion_that_is_hemmed_in_is_proved_impossible():
