@@ -102,7 +102,8 @@ class Session:
             if held and all(s.job.key != job.key for s in held):
                 watcher.say(f"The search has changed since {path} was begun, so a new job starts.")
             if not (order.stop or planner) and self._last_stop:
-                more = " Give a higher limit to extend the run." * writer.complete
+                reached = writer.complete and bool(self.stop.restarts or self.stop.games)
+                more = " Give a higher limit to extend the run." * reached
                 watcher.say(f"Keeping to the last call's {_limits(self.stop)}.{more}")
             writer.session.update(job=job.key, first_restart=self.first, stop=asdict(self.stop))
             self._note_crew()
