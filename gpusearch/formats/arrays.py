@@ -17,6 +17,7 @@ _TOKEN = re.compile(rf"""{_QUOTED}|[][{{}}:]|[^][{{}}:,\s"]+""")
 _OPENING = re.compile(
     r"""\[\s*+\[|^\s*+(?:\[\s*+(?:\{|["'][^"']{2,99}["']\s*,)|\{\s*+["'])|(?:^\s*+[\[{]|=\s*+\[)\s*+$"""
 )
+_PUNCTUATION = re.compile(r"""[][{}:,"']|^\s*(?:# |//)""")
 _COMMENT = re.compile(r"(?<!\S)(?:#|//)")
 _BOARD_KEY = re.compile(r"board|grid|cells|rows|position|state", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d+\.?\d*(e[-+]?\d+)?")
@@ -37,6 +38,8 @@ def unwrapped(lines: Iterable[Line]) -> Iterator[Line]:
     """The same lines, but for those that hold an array. A blank line follows each of its boards."""
     stack: list[_Bracket] = []
     for number, text in lines:
+        if _was_stray(stack, text):
+            stack.clear()
         if not (stack or _opens(text)):
             yield number, text
             continue
@@ -51,6 +54,12 @@ def unwrapped(lines: Iterable[Line]) -> Iterator[Line]:
 def _opens(text: str) -> bool:
     opening = ("[" in text or "{" in text) and _OPENING.search(text)
     return bool(opening and not _COMMENT.search(text[: opening.start()]))
+
+
+def _was_stray(stack: list[_Bracket], text: str) -> bool:
+    """Whether a lone bracket is followed by a plain row, and so began no array."""
+    lone = len(stack) == 1 and not (stack[0].items or stack[0].has_rows)
+    return lone and bool(text.strip()) and not _PUNCTUATION.search(text)
 
 
 def _take(token: str, number: int, stack: list[_Bracket]) -> Iterator[Line]:

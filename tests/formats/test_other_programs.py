@@ -179,6 +179,11 @@ def test_what_is_assumed_is_said(content, note):
     assert note in " ".join(entry.notes) if note else not entry.notes
 
 
+@pytest.mark.parametrize("stray", ["{", "x = ["])
+def test_a_stray_bracket_above_a_board_is_no_array(stray):
+    assert np.array_equal(read(f"{stray}\n{text(ROWS)}").grid(), perfect().grid())
+
+
 def test_a_note_is_said_once_and_only_of_games_that_are_taken():
     three = text(ROWS).replace("G", ".")
     assert invoke("verify", "-", input=f"{three}\n{three}").stderr.count("3 colours") == 1
