@@ -6,7 +6,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 
 # The driver's major CUDA version, or nothing where there is no NVIDIA driver.
 DRIVER := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA \(UMD \)\{0,1\}Version: *\([0-9]*\).*/\2/p')
-CUDA := $(if $(filter 12,$(DRIVER)),cuda12,cuda13)
+# A second CuPy would break the first, so one that is installed already settles the extra.
+CUPY = $(shell $(BIN)/python -m pip list 2>/dev/null | sed -n 's/^cupy.\(cuda1[23]\)x .*/\1/p')
+CUDA = $(firstword $(CUPY) $(if $(filter 12,$(DRIVER)),cuda12,cuda13))
 
 .PHONY: run test lint bench install tools
 

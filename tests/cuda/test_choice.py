@@ -1,6 +1,7 @@
 """Each known way for a GPU set-up to fail ends in a line that says what to do."""
 
 import multiprocessing
+import shlex
 import subprocess
 import sys
 
@@ -16,6 +17,7 @@ from tests.cuda.nvrtc import real_cupy
 from tests.support import ROOT, answer, gpusearch, invoke
 
 JOB = CASES["small C4 backtrack"]()
+PIP = f"{shlex.quote(sys.executable)} -m pip"
 
 
 @pytest.fixture(autouse=True)
@@ -23,6 +25,7 @@ def builds(monkeypatch):
     """The distributions of CuPy that seem to be installed."""
     found = {"cupy-cuda13x": "14.2.0"}
     monkeypatch.setattr(installation, "cupy_builds", lambda: found)
+    monkeypatch.setattr(installation, "_CUDA_13_WHEELS", ())  # whatever this environment has
     return found
 
 
@@ -103,7 +106,7 @@ def test_cupy_is_absent(monkeypatch, builds):
     install(monkeypatch, Device(), driver=12080)
     builds.clear()
     monkeypatch.setitem(sys.modules, "cupy", None)
-    assert_falls_back("CuPy is not installed", 'Run: pip install "cupy-cuda12x')
+    assert_falls_back("CuPy is not installed", f'Run: {PIP} install "cupy-cuda12x')
 
 
 def test_both_wheels_are_installed(monkeypatch, tmp_path):
@@ -114,7 +117,7 @@ def test_both_wheels_are_installed(monkeypatch, tmp_path):
         (folder / "METADATA").write_text(f"Name: {name}\nVersion: 14.0\n")
     monkeypatch.syspath_prepend(tmp_path)
     assert_falls_back(
-        "over each other", "pip uninstall -y cupy-cuda13x cupy-cuda12x && pip install"
+        "over each other", f"{PIP} uninstall -y cupy-cuda13x cupy-cuda12x && {PIP} install"
     )
 
 

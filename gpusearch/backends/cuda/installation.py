@@ -4,8 +4,11 @@ import ctypes
 import importlib
 import importlib.metadata
 import os
+import shlex
+import subprocess
 import sys
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,8 @@ from gpusearch.backends.cuda.failures import UPDATE_DRIVER, GpuError, summary
 DRIVER_LIBRARY = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 # Each CuPy distribution, with the major version of CUDA that it needs of the driver.
 _BUILDS = {"cupy-cuda13x": 13, "cupy-cuda12x": 12, "cupy-cuda11x": 11, "cupy": 0}
+# CUDA 12's wheels have other names, so these outlive a change to it. CuPy loads the newest NVRTC.
+_CUDA_13_WHEELS = "nvidia-cuda-nvrtc", "nvidia-cuda-runtime"
 
 
 def driver_version() -> tuple[int, int] | None:
@@ -28,21 +33,34 @@ def driver_version() -> tuple[int, int] | None:
 
 def cupy_builds() -> dict[str, str]:
     """The version of each installed distribution of CuPy."""
-    found = {}
-    for name in _BUILDS:
-        for distribution in importlib.metadata.distributions(name=name):
-            found[name] = distribution.version
-    return found
+    return _installed(_BUILDS)
 
 
 def install_command(major: int | None = None) -> str:
-    """What to type for a working CuPy: for CUDA `major`, or else for this driver."""
-    major = major or min((driver_version() or (13, 0))[0], 13)
+    """What to type for a working CuPy: for CUDA `major`, or else for this machine."""
     builds = cupy_builds()
-    install = f'pip install "cupy-cuda{major}x>=14" "cuda-toolkit[nvrtc,cudart]=={major}.*"'
+    major = major or _suitable_major(builds)
     # The builds share their files, so removing only one of two breaks the other.
-    clash = set(builds) - {f"cupy-cuda{major}x"}
-    return f"pip uninstall -y {' '.join(builds)} && {install}" if clash else install
+    unwanted = [*builds] if set(builds) - {f"cupy-cuda{major}x"} else []
+    if major < 13:
+        unwanted += _installed(_CUDA_13_WHEELS)
+    quoted = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    pip = quoted([sys.executable, "-m", "pip"])  # a bare pip may be another environment's
+    install = f'{pip} install "cupy-cuda{major}x>=14" "cuda-toolkit[nvrtc,cudart]=={major}.*"'
+    return f"{pip} uninstall -y {' '.join(unwanted)} && {install}" if unwanted else install
+
+
+def _suitable_major(builds: Iterable[str]) -> int:
+    """A newer driver runs CuPy for CUDA 12 too, as on Colab, and other packages may need it."""
+    return 12 if [*builds] == ["cupy-cuda12x"] else min((driver_version() or (13, 0))[0], 13)
+
+
+def _installed(names: Iterable[str]) -> dict[str, str]:
+    return {
+        name: distribution.version
+        for name in names
+        for distribution in importlib.metadata.distributions(name=name)
+    }
 
 
 def load_cupy() -> Any:

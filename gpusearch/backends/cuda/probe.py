@@ -34,7 +34,7 @@ def probe(
 ) -> list[Gpu]:
     """Try the given GPUs, or all, on the kernel of `job`. Raises GpuError if none is seen."""
     cupy = load_cupy()
-    count = _device_count(cupy)
+    count = device_count(cupy)
     for index in devices or ():
         if index not in range(count):
             known = "only GPU 0" if count == 1 else f"GPUs 0 to {count - 1}"
@@ -46,7 +46,8 @@ def probe(
     return [_tried(cupy, index, check) for index in dict.fromkeys(devices or range(count))]
 
 
-def _device_count(cupy: Any) -> int:
+def device_count(cupy: Any) -> int:
+    """How many GPUs there are, without opening any. Raises GpuError if there is none."""
     if _started_in - {os.getpid()}:
         raise GpuError("this process was forked after its parent had started CUDA", USE_SPAWN)
     _started_in.add(os.getpid())

@@ -14,13 +14,13 @@ from gpusearch.backends.cuda import installation
 from gpusearch.backends.cuda.processor import CudaProcessor
 from tests.cuda.emulator import program
 from tests.cuda.emulator.fake_cupy import Device, FakeCupy
-from tests.support import ROOT
+from tests.support import ROOT, unavailable
 from tests.support import program as find_program
 
 
 def emulated_processor(device=None, edit=lambda source: source, **fields):
     """The shipped launcher on `device`, or on a new one with these fields."""
-    find_program("g++")
+    _need_a_toolchain()
     return CudaProcessor(FakeCupy([device or Device(**fields)], edit), 0)
 
 
@@ -47,7 +47,7 @@ def driver_environment(version=13000):
 
 
 def _driver(version):
-    find_program("g++")
+    _need_a_toolchain()
     text = f'extern "C" int cuDriverGetVersion(int* version) {{ *version = {version}; return 0; }}'
     built = program.gxx("-shared", "-fPIC", text=text)
     library = program.BUILT / f"driver-{version}" / "libcuda.so.1"
@@ -55,3 +55,9 @@ def _driver(version):
     if not library.exists():
         os.replace(shutil.copy(built, f"{library}.{os.getpid()}"), library)  # noqa: PTH105
     return library
+
+
+def _need_a_toolchain():
+    if sys.platform != "linux":  # on macOS, `g++` is clang, and the linker and loader differ
+        unavailable("the emulator needs Linux")
+    find_program("g++")
