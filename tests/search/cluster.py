@@ -1,9 +1,13 @@
 """A real Dask cluster on loopback, for tests and for `bench/cluster.py`."""
 
 import json
+import socket
+import socketserver
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager, suppress
 
 _LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -67,3 +71,30 @@ class LoopbackCluster:
         while not condition():
             assert time.monotonic() < deadline, (self._folder / "dask.log").read_text()
             time.sleep(0.1)
+
+
+@contextmanager
+def slow_relay(address, delay):
+    """Another address for a scheduler on loopback, whose answers take `delay` seconds to arrive."""
+    port = int(address.rpartition(":")[2])
+
+    def pump(source, sink, delay):
+        with suppress(OSError):
+            while source.recv(1, socket.MSG_PEEK):
+                time.sleep(delay)
+                sink.sendall(source.recv(2**24))
+            sink.shutdown(socket.SHUT_WR)
+
+    class Connection(socketserver.BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", port)) as far:
+                threading.Thread(target=pump, args=(self.request, far, 0), daemon=True).start()
+                pump(far, self.request, delay)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Connection) as relay:
+        relay.daemon_threads = True
+        threading.Thread(target=relay.serve_forever, daemon=True).start()
+        try:
+            yield f"tcp://127.0.0.1:{relay.server_address[1]}"
+        finally:
+            relay.shutdown()

@@ -8,8 +8,8 @@ import time
 import pytest
 
 from gpusearch.store.reader import open_run
-from tests.search.cluster import LoopbackCluster
-from tests.support import ENDLESS, answer, command_line, invoke, unavailable
+from tests.search.cluster import LoopbackCluster, slow_relay
+from tests.support import ENDLESS, answer, command_line, gpusearch, invoke, unavailable
 
 CPU = "--backend", "cpu"
 
@@ -48,6 +48,28 @@ def test_long_restarts_are_checkpointed_on_a_cluster(cluster):
     result = answer("run", *endless, *CPU, "--time", 2, "--scheduler", cluster.address)
     with open_run(result["file"]) as run:
         assert list(run.jobs[0].checkpoints) == [0]
+
+
+def test_results_arrive_over_a_slow_link(cluster):
+    cluster.staff(1)
+    options = "run", *CPU, "--restarts", 3, "--seed", 1
+    with slow_relay(cluster.address, delay=0.7) as address:  # longer than between two roll calls
+        remote = gpusearch(*options, "--scheduler", address, "-o", "remote.h5")
+    assert answer(*options)["signature"] in remote.stdout
+
+
+def test_an_adaptive_cluster_grows_from_no_workers(cluster, tmp_path):
+    from distributed import LocalCluster
+
+    options = "run", *CPU, "--restarts", 100, "--seed", 1
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with LocalCluster(
+        n_workers=0, threads_per_worker=1, processes=False, local_directory=tmp_path, **loopback
+    ) as empty:
+        empty.adapt(minimum=0, maximum=1)
+        remote = gpusearch(*options, "--scheduler", empty.scheduler_address, "-o", "remote.h5")
+    assert "Waiting for a worker" in remote.stderr
+    assert answer(*options)["signature"] in remote.stdout
 
 
 def test_workers_may_be_killed_and_may_join(cluster):

@@ -1,11 +1,12 @@
 """The client's side of a Dask cluster: a `Worker` for each remote processor, as they come."""
 
+import asyncio
 import logging
 import threading
 import time
 import warnings
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -37,6 +38,9 @@ class Cluster:
         self._client = _connect(address)
         self._wishes = backend, threads, devices
         self._members: dict[str, int] = self._client.nthreads()  # threads, by address
+        # An adaptive cluster starts a worker only for a task that waits, and our others each name
+        # a worker. Dask runs this one again whenever the worker that holds its result is lost.
+        self._demand = self._client.submit(int, pure=False)
         self._surveys: dict[str, tuple[Any, Any]] = {}
         self._enlisted: set[str] = set()
         self._backends: set[str] = set()
@@ -92,20 +96,26 @@ class Cluster:
 
     def result(self, address: str, future: Any) -> Any:
         """Wait for a task. Dask would wait for ever for a worker that has left."""
-        while address in self._members and not self._closed.is_set():
-            try:
-                return future.result(timeout=_ROLL_CALL_SECONDS)
-            except TimeoutError:
-                continue
-            except GpusearchError:
-                raise
-            except (Exception, CancelledError) as error:
-                cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
-                if isinstance(error, ImportError) or "deserialization" in cause:
-                    cause = "The scheduler and each worker need this gpusearch installed"
-                elif "scheduler-connection-lost" in cause:
-                    cause = f"The connection to {self.label} was lost"
-                raise GpusearchError(f"{cause.rstrip('.')}.") from error
+
+        async def fetch() -> Any:
+            return await self._client.gather(future, asynchronous=True)
+
+        try:
+            # One download: `future.result(timeout)` would begin it anew after each timeout.
+            download = asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
+            while address in self._members and not self._closed.is_set():
+                if wait([download], _ROLL_CALL_SECONDS).done:
+                    return download.result()
+        except GpusearchError:
+            raise
+        except (Exception, CancelledError) as error:
+            cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
+            if isinstance(error, ImportError) or "deserialization" in cause:
+                cause = "The scheduler and each worker need this gpusearch installed"
+            elif "scheduler-connection-lost" in cause:
+                cause = f"The connection to {self.label} was lost"
+            raise GpusearchError(f"{cause.rstrip('.')}.") from error
+        future.release()  # this ends the download; cancelling it could end another worker's too
         raise GpusearchError("It has left the cluster.")
 
     def _survey(self, address: str, dask_threads: int, job: Job) -> tuple[Any, Any]:

@@ -3,6 +3,7 @@
 A station is the result of a task, so Dask frees it, and its GPU memory, when the client goes.
 """
 
+import sys
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -11,6 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.backends.choice import choose_processors
+from gpusearch.backends.cuda.failures import GpuError
+from gpusearch.backends.cuda.installation import load_cupy
+from gpusearch.backends.cuda.probe import device_count
 from gpusearch.backends.hiring import new_worker
 from gpusearch.backends.processor import Processor
 from gpusearch.backends.worker import Worker
@@ -55,13 +59,39 @@ class Station:
 
 
 def survey(job: dict[str, Any], backend: str, threads: int, devices: Sequence[int] | None) -> Site:
-    """At most one processor for each of Dask's threads, so a dask-cuda worker takes its own GPU."""
+    """At most one processor for each of Dask's threads. No other GPU is opened."""
     if job["revision"] != REVISION:
         raise GpusearchError(
             f"It has search revision {REVISION} (gpusearch {__version__}), and this run needs "
             f"revision {job['revision']}. Install the same gpusearch everywhere."
         )
-    return Site(choose_processors(backend, threads, devices, job=Job.from_json(job))[:threads])
+    work, backend = Job.from_json(job), backend.lower()
+    if backend in ("auto", "cuda") and not devices and not work.problem.rules.is_3d:
+        try:
+            return Site(_own_gpus(work, threads))
+        except GpuError:
+            if backend == "cuda":
+                raise
+            backend = "cpu"
+    return Site(choose_processors(backend, threads, devices and devices[:threads], job=work))
+
+
+def _own_gpus(job: Job, most: int) -> list[Processor]:
+    """The first GPUs that work. Trying one holds some of its memory until the process ends."""
+    # dask-cuda shows each worker every GPU of the node, with the worker's own first.
+    count = 1 if "dask_cuda" in sys.modules else device_count(load_cupy())
+    working: list[Processor] = []
+    errors = []
+    for index in range(count):
+        try:
+            working += choose_processors("cuda", devices=[index], job=job)
+        except GpuError as error:
+            errors.append(error)
+        if len(working) == most:
+            break
+    if not working:
+        raise errors[0]
+    return working
 
 
 def describe(site: Site) -> list[tuple[str, str]]:
