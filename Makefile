@@ -10,7 +10,7 @@ DRIVER := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA \(UMD \)\{0,1\}Versi
 CUPY = $(shell $(BIN)/python -m pip list 2>/dev/null | sed -n 's/^cupy.\(cuda1[23]\)x .*/\1/p')
 CUDA = $(firstword $(CUPY) $(if $(filter 12,$(DRIVER)),cuda12,cuda13))
 
-.PHONY: run test lint bench install tools
+.PHONY: run test lint bench gpu install tools
 
 run: install
 	$(BIN)/gpusearch run --restarts 1e6
@@ -26,6 +26,9 @@ lint: tools
 
 bench: install
 	$(BIN)/python bench/speed.py
+
+gpu: tools
+	@$(BIN)/python bench/gpu.py
 
 install: .venv/installed
 tools: .venv/tools

@@ -14,18 +14,16 @@ import json
 import sys
 
 from common import print_table
-from model import GPUS, bound
+from model import GPUS, TITLE, bound, described
 
 from gpusearch.backends.cuda.source import kernel_source
 from gpusearch.backends.slots import kernel_name
-from tests.cuda import nvrtc, test_counts
-from tests.cuda.cases import CASES, built_for, on_cpu, run
+from tests.cuda import nvrtc
+from tests.cuda.cases import EVERY_CASE, built_for, equals_the_cpu
 from tests.cuda.emulator.machine import emulated_processor
 from tests.cuda.sass.profile import profiled
 from tests.cuda.sass.program import ARCHITECTURES
-from tests.cuda.sass.works import WORKS
-
-SEARCHES = "C4", "C1", "Trigon"  # the works whose games are worth a rate
+from tests.cuda.sass.works import SEARCHES, WORKS
 
 
 def profile_of(work, arch):
@@ -63,7 +61,7 @@ def print_figures(profiles):
 
     def modelled(work):
         bounds = (bound(profiles[work, arch], gpu) for arch, gpu in GPUS.items())
-        return work, *(f"{float(f'{rate:.3g}'):,.0f} ({pipe})" for rate, pipe in bounds)
+        return work, *map(described, bounds)
 
     columns = ["Work", "Shared bytes", "Local bytes", *(f"sm_{n}" for n in nvrtc.ARCHITECTURES)]
     print_table("Registers a thread, and occupancy", columns, map(resources, WORKS))
@@ -71,8 +69,7 @@ def print_figures(profiles):
     columns += ["A game, sm_90", "Active lanes"]
     print_table("Executed warp instructions", columns, map(executed, WORKS))
     columns = ["Work", *(gpu.name for gpu in GPUS.values())]
-    title = "A model, not a measurement: the most games a second, and the pipe that binds"
-    print_table(title, columns, map(modelled, SEARCHES))
+    print_table(TITLE, columns, map(modelled, SEARCHES))
 
 
 def print_profile(profile):
@@ -91,11 +88,7 @@ def print_profile(profile):
 
 def unequal_cases(arch):
     gpu = emulated_processor(arch=arch, machine_code=True)
-    searches = (name for name, make in CASES.items() if run(make(), gpu) != on_cpu(make()))
-    counts = (
-        n for n in test_counts.PROBLEMS if test_counts.weighed(n, gpu) != test_counts.on_cpu(n)
-    )
-    return [*searches, *(f"{name} count" for name in counts)]
+    return [name for name, make in EVERY_CASE.items() if not equals_the_cpu(make(), gpu)]
 
 
 def main():
@@ -104,15 +97,15 @@ def main():
     modes.add_argument("--json", action="store_true")
     modes.add_argument("--equal", action="store_true")
     modes.add_argument("--profile", choices=WORKS)
-    parser.add_argument("--arch", type=int, choices=ARCHITECTURES, default=90, help="to profile")
+    parser.add_argument("--arch", type=int, choices=ARCHITECTURES, help="for --equal or --profile")
     options = parser.parse_args()
     if options.profile:
-        print_profile(profile_of(options.profile, options.arch))
+        print_profile(profile_of(options.profile, options.arch or 90))
     elif options.equal:
-        for arch in ARCHITECTURES:
+        for arch in [options.arch] if options.arch else ARCHITECTURES:
             if unequal := unequal_cases(arch):
                 sys.exit(f"As sm_{arch}, these differ from the CPU: {', '.join(unequal)}.")
-            print(f"sm_{arch}: all {len(CASES) + len(test_counts.PROBLEMS)} cases equal the CPU.")
+            print(f"sm_{arch}: all {len(EVERY_CASE)} cases equal the CPU.", flush=True)
     else:
         profiles = {(w, arch): profile_of(w, arch) for w in WORKS for arch in ARCHITECTURES}
         print(json.dumps(figures(profiles))) if options.json else print_figures(profiles)

@@ -1,9 +1,17 @@
 """A model of a GPU's speed: the busiest of a multiprocessor's pipes bounds it.
 
-It leaves out latency, caches and launches, so a real GPU will be slower.
+    python bench/model.py    # what it assumes; `bench/kernels.py` applies it to the kernels
+
+The instructions are counted, but the pipes' rates and which instruction takes which pipe are
+assumptions that no GPU has confirmed. It leaves out latency, caches and launches, so a real GPU
+should be slower.
 """
 
 from typing import NamedTuple
+
+from common import print_table
+
+TITLE = "A model, not a measurement: the most games a second, and the pipe that binds"
 
 
 class Gpu(NamedTuple):
@@ -18,7 +26,7 @@ GPUS = {
     89: Gpu("RTX 4090", 128, 2.52e9, 1),
     90: Gpu("H100 SXM", 132, 1.98e9, 1),
 }
-# Warp instructions a clock and multiprocessor.
+# Assumed warp instructions a clock and multiprocessor.
 _RATES = {"issue": 4, "logic": 2, "multiply": 2, "bit count": 0.5}
 _OPCODES = {
     "logic": "LOP3 PLOP3 SHF PRMT SEL ISETP IADD3 LEA MOV IMNMX VIMNMX VIMNMX3 VIADDMNMX SGXT BMSK",
@@ -42,3 +50,23 @@ def bound(profile, gpu):
     ) / gpu.memory_passes
     busiest = max(clocks, key=clocks.get)
     return gpu.multiprocessors * gpu.clock * profile.games / clocks[busiest], busiest
+
+
+def described(a_bound):
+    rate, pipe = a_bound
+    return f"{float(f'{rate:.3g}'):,.0f} ({pipe})"
+
+
+def main():
+    print_table(
+        "What the model assumes. A pipe's rate is warp instructions a clock and multiprocessor.",
+        ["GPU", "Multiprocessors", "GHz", *_RATES, "memory"],
+        (
+            (gpu.name, gpu.multiprocessors, gpu.clock / 1e9, *_RATES.values(), gpu.memory_passes)
+            for gpu in GPUS.values()
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -5,14 +5,16 @@ from functools import cache, partial
 
 import numpy as np
 
+from gpusearch.backends.annealer import Annealer
 from gpusearch.backends.cpu.processor import CpuProcessor
 from gpusearch.backends.slots import SlotWorker
-from gpusearch.backends.tables import job_tables
+from gpusearch.backends.tables import job_tables, problem_tables
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
+from tests.counting.plain import CONSTRAINED
 
 NUMBERS = range(12)
 SMALL = {"board": "12x12", "max_size": 4}
@@ -27,7 +29,8 @@ def job(strategy, rules=None, kind="search", extra=None, knobs=None, **options):
 
 def built_for(work):
     """What a kernel is compiled for: the job's rules and tables."""
-    return work.problem.rules, job_tables(work, range(0))[0]
+    tables = problem_tables(work.problem) if work.kind == "count" else job_tables(work, range(0))
+    return work.problem.rules, tables[0]
 
 
 def results(worker, numbers=NUMBERS, launches=10**6):
@@ -54,6 +57,19 @@ def run(job, processor, numbers=NUMBERS, allowance=97):
 @cache
 def on_cpu(job, numbers=NUMBERS):
     return run(job, CpuProcessor(), numbers, allowance=10**6)
+
+
+def weighed(job, processor):
+    """A count's rows, and each game with its weight."""
+    worker = Annealer(job, processor)
+    worker.give(np.arange(4, dtype=np.uint64))
+    rows, games = set(), {}
+    while worker.busy:
+        batch = worker.advance()
+        rows.update(batch.rows.tolist())
+        found = zip(batch.games.tolist(), batch.log_weights.tolist(), strict=True)
+        games.update(zip(batch.game_numbers.tolist(), found, strict=True))
+    return rows, games
 
 
 def a_game(**options):
@@ -119,3 +135,24 @@ CASES = {
     "walk from symmetry": partial(walk, minimise=True),
     "walk with the monomino last": partial(walk, monomino_last=True, opener="L4"),
 }
+COUNTS = {
+    f"{name} count": partial(Job.new, "count", problem, Settings(budget=200), 5)
+    for name, problem in {
+        **CONSTRAINED,
+        "classic": pose(ruleset(), "C4"),
+        "junior": pose(ruleset("junior"), "C2"),
+        "trigon": pose(ruleset("trigon", max_size=4), "C2"),
+    }.items()
+}
+EVERY_CASE = CASES | COUNTS
+
+
+@cache
+def weighed_on_cpu(job):
+    return weighed(job, CpuProcessor())
+
+
+def equals_the_cpu(job, processor, numbers=NUMBERS):
+    if job.kind == "count":
+        return weighed(job, processor) == weighed_on_cpu(job)
+    return run(job, processor, numbers) == on_cpu(job, numbers)

@@ -30,3 +30,4 @@ WORKS = {
     "Walk": (walk, 4),
     "Count": (count, 2),
 }
+SEARCHES = "C4", "C1", "Trigon"  # the works whose games are worth a rate
