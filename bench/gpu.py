@@ -35,6 +35,7 @@ from gpusearch.backends.hiring import new_worker
 from gpusearch.backends.slots import kernel_name
 from gpusearch.errors import GpusearchError
 from tests.cuda.cases import EVERY_CASE, NUMBERS, built_for, equals_the_cpu
+from tests.cuda.sass.works import WORKS as JOBS
 
 # These are also run with every warp busy, since no emulator runs warps at once.
 CROWDED = {f"crowded {n}": n for n in ("C4 backtrack", "C1 refill", "trigon refill", "walk")}
@@ -43,8 +44,8 @@ SANITIZED = "C4 backtrack", "C1 refill", "trigon refill", "walk", "classic count
 SANITIZER_TOOLS = "memcheck", "racecheck", "synccheck"
 # The options of `gpusearch run` for the searches of tests/cuda/sass/works.py.
 WORKS = {"C4": (), "C1": ("--family", "C1"), "Trigon": ("--variant", "trigon")}
-# The shares of the time that have passed, at most, when equality and the sanitizer have ended.
-EQUALITY_ENDS, SANITIZER_ENDS = 0.55, 0.75
+# Shares of the time. Equality has the rest, and passes on what it does not use.
+SANITIZER_SHARE, SPEED_SHARE = 0.2, 0.2
 _CLOCK_RATE = 13  # CU_DEVICE_ATTRIBUTE_CLOCK_RATE, in kHz
 
 
@@ -114,9 +115,16 @@ def _ended(command, log, seconds):
             child.wait()
 
 
-def sanitized(device, names, deadline):
+def sanitizer():
     toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin")
-    program = shutil.which("compute-sanitizer") or shutil.which(toolkit / "compute-sanitizer")
+    return shutil.which("compute-sanitizer") or shutil.which(toolkit / "compute-sanitizer")
+
+
+def checks_of(device, names, began, limit):
+    program, deadline = sanitizer(), began + (1 - SPEED_SHARE) * limit
+    reserve = SANITIZER_SHARE * limit if program else 0
+    yield checked("Equality", device, names, deadline - reserve - time.monotonic())
+    few = [name for name in SANITIZED if name in names] or names[:1]
     if not program:
         yield Check("compute-sanitizer", "Not installed")
         return
@@ -124,7 +132,7 @@ def sanitized(device, names, deadline):
         seconds = (deadline - time.monotonic()) / (len(SANITIZER_TOOLS) - done)
         # CuPy handles some errors of CUDA's calls, and raises the others itself.
         wrapper = program, "--tool", tool, "--error-exitcode", "1", "--report-api-errors", "no"
-        yield checked(f"compute-sanitizer, {tool}", device, names, seconds, wrapper)
+        yield checked(f"compute-sanitizer, {tool}", device, few, seconds, wrapper)
 
 
 def whole_run(work, seconds, *hardware):
@@ -152,44 +160,39 @@ def launches_alone(job, gpu, seconds):
     return rate(seconds)
 
 
-def modelled_gpu(gpu, capability):
-    """The nearest of the model's architectures, with this GPU's size and clock."""
-    major = int(capability.split(".")[0])
-    arch, kilohertz = 75 if major < 8 else 89 if major == 8 else 90, ctypes.c_int()
+def modelled_gpu(gpu, arch):
+    """The model's GPU of an architecture, with this one's size and clock."""
+    kilohertz = ctypes.c_int()
     with suppress(AttributeError):  # CUDA 13 has dropped the clock from a device's properties
         driver = ctypes.CDLL(DRIVER_LIBRARY)
         driver.cuDeviceGetAttribute(ctypes.byref(kilohertz), _CLOCK_RATE, gpu.index)
     clock = 1e3 * kilohertz.value or model.GPUS[arch].clock
-    return arch, model.GPUS[arch]._replace(multiprocessors=gpu.multiprocessors, clock=clock)
+    return model.GPUS[arch]._replace(multiprocessors=gpu.multiprocessors, clock=clock)
 
 
-def modelled(job, restarts, arch, gpu):
-    """It takes the tests' tools, whose absence must not cost the measurements."""
+def profile_of(work, arch):
+    """Or why there is none: it takes the tests' tools, whose absence must not cost the timings."""
+    make, restarts = JOBS[work]
     try:
         from tests.cuda.sass.profile import profiled
 
-        return model.described(model.bound(profiled(job, arch, restarts), gpu))
-    except KeyboardInterrupt:
-        raise
+        return profiled(make(), arch, restarts)
     except BaseException as lack:  # as pytest's skips and an unknown instruction are
-        return f"no model: {str(lack).splitlines()[0]}"
+        return "no model: " + str(lack).partition("\n")[0]
 
 
-def print_speeds(found, works, seconds):
-    from tests.cuda.sass.works import WORKS as JOBS
-
-    say("Speed...")
-    on_gpu = "--backend", "cuda", "--devices", found["index"]
+def print_speeds(index, arch, profiles, seconds):
+    on_gpu = "--backend", "cuda", "--devices", index
     one_thread = "--backend", "cpu", "--threads", 1
-    runs = {w: [whole_run(w, seconds, *on) for on in (one_thread, on_gpu)] for w in works}
-    gpu = CudaProcessor(load_cupy(), found["index"])  # only now: it may allow one process at a time
-    arch, like = modelled_gpu(gpu, found["capability"])
+    runs = {w: [whole_run(w, seconds, *on) for on in (one_thread, on_gpu)] for w in profiles}
+    gpu = CudaProcessor(load_cupy(), index)  # only now: it may allow one process at a time
+    like = modelled_gpu(gpu, arch)
 
     def row(work):
-        (make, restarts), (cpu, whole) = JOBS[work], runs[work]
+        (cpu, whole), profile = runs[work], profiles[work]
         ratio = f"{whole / cpu:,.1f}x" if cpu else ""
-        alone = launches_alone(make(), gpu, seconds)
-        bound = modelled(make(), restarts, arch, like)
+        alone = launches_alone(JOBS[work][0](), gpu, seconds)
+        bound = profile if isinstance(profile, str) else model.described(model.bound(profile, like))
         return work, f"{cpu:,.0f}", f"{whole:,.0f}", ratio, f"{alone:,.0f}", bound
 
     columns = ["Work", "One CPU thread", "GPU, whole run", "Ratio", "GPU, launches alone", "Model"]
@@ -198,7 +201,7 @@ def print_speeds(found, works, seconds):
         f"measurement:\nsm_{arch} code on {like.multiprocessors} multiprocessors at "
         f"{like.clock / 1e9:.2f} GHz."
     )
-    print_table(title, columns, [*map(row, works)])
+    print_table(title, columns, [*map(row, profiles)])
 
 
 def the_gpu(machine, device):
@@ -218,11 +221,17 @@ def report(given):
     say("Looking for GPUs...")
     machine = answer("doctor")
     gpu = the_gpu(machine, given.device)
-    seconds = began + EQUALITY_ENDS * limit - time.monotonic()
-    checks = [checked("Equality", given.device, given.cases, seconds)]
-    few = [name for name in SANITIZED if name in given.cases] or given.cases[:1]
-    checks += sanitized(given.device, few, began + SANITIZER_ENDS * limit)
+    major = int(gpu["capability"].split(".")[0])
+    arch = 75 if major < 8 else 89 if major == 8 else 90  # the nearest that the model knows
+    with ThreadPoolExecutor(1) as aside:  # beside the checks, and over before anything is timed
+        counted = aside.map(lambda work: profile_of(work, arch), given.works)
+        try:
+            checks = [*checks_of(given.device, given.cases, began, limit)]
+            profiles = dict(zip(given.works, counted, strict=True))
+        finally:
+            aside.shutdown(cancel_futures=True)
 
+    say("The Markdown follows. Its timings take about a minute.\n")
     software = ", ".join(map(" ".join, (machine["versions"] | machine["cupy"]).items()))
     print(f"### {gpu['name']}")
     setting = (
@@ -233,7 +242,7 @@ def report(given):
     print_table(setting, ["Check", "Result"], (check[:2] for check in checks))
     if checks[0].failed or not gpu["usable"]:
         sys.exit("The GPU is not timed, since it failed a check.")
-    print_speeds(gpu, given.works, given.seconds)
+    print_speeds(given.device, arch, profiles, given.seconds)
     if any(check.failed for check in checks):
         sys.exit("compute-sanitizer failed.")
     if any(check.cut_short for check in checks):

@@ -53,7 +53,7 @@ def test_a_sound_gpu(report):
     assert "| Equality | 3 of 3 cases equal the CPU |" in text
     assert text.count("| 2 of 2 cases equal the CPU; ERROR SUMMARY: 0 errors |") == 3
     assert "sm_89 code on 2 multiprocessors" in text
-    assert re.search(r"\| C4 \| [\d,]+ \| [\d,]+ \| \S* ?\| [1-9][\d,]* \| [\d,]+ \(\w+", text)
+    assert re.search(r"\| C4 \| [\d,]+ \| [\d,]+ \| \S* ?\| [\d,]+ \| [1-9][\d,]+ \(\w+", text)
 
 
 def test_a_sanitizer_that_objects_and_no_tools_for_the_model(report, tmp_path):
