@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Numbers = NDArray[np.uint64]
+_SPARSEST = 32  # numbers spanned for each one given, beyond which sorting them is quicker
 
 
 class Ranges:
@@ -28,7 +29,7 @@ class Ranges:
         if not len(rising):
             return cls()
         if (rising[1:] < rising[:-1]).any():
-            rising = np.sort(rising)
+            rising = np.sort(rising, kind="stable")
         breaks = np.flatnonzero(np.diff(rising) > 1)
         firsts, lasts = rising[np.r_[0, breaks + 1]], rising[np.r_[breaks, -1]]
         return cls(np.column_stack([firsts, lasts + 1]))
@@ -123,13 +124,14 @@ class Ranges:
         return Ranges(edges[settled][np.diff(inside[settled], prepend=False)])
 
 
-def rising_order(numbers: Numbers) -> NDArray[np.int64]:
-    """As argsort. Sorting keys that carry their index is several times faster, where they fit."""
-    keys, bits = numbers - numbers.min(initial=2**64 - 1), len(numbers).bit_length() or 1
-    if keys.max(initial=0) >> (64 - bits):
-        return np.argsort(numbers)
-    keys <<= bits
-    keys |= np.arange(len(keys), dtype=np.uint64)
-    keys.sort()
-    keys &= 2**bits - 1
-    return np.asarray(keys.view(np.int64))
+def rising_order(numbers: Numbers) -> NDArray[np.integer]:
+    """As argsort. Numbers that lie close together and all differ need no comparing."""
+    offsets = numbers - numbers.min(initial=2**64 - 1)
+    span = int(offsets.max(initial=0)) + 1
+    if span < min(_SPARSEST * len(numbers), 2**31):
+        order = np.full(span, -1, np.int32)
+        order[offsets.view(np.int64)] = np.arange(len(numbers), dtype=np.int32)
+        order = order[order >= 0]
+        if len(order) == len(numbers):
+            return order
+    return np.argsort(numbers, kind="stable")

@@ -1,7 +1,7 @@
 """The check that every game passes before it is stored. It shares no code with the search.
 
-It is the fast twin of `rules.constraints.objections`, against which it is tested. It labels
-each square with the move that covers it, and compares that grid with shifted copies of itself.
+It is the fast twin of `rules.constraints.objections`, against which it is tested. It plays
+the moves on a bit set for each colour, with masks for what each placement covers and touches.
 Where some colours copy another move for move, what holds for that one holds for them.
 """
 
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpusearch.cores import usable_cpus
+from gpusearch.cores import spare_cpus
 from gpusearch.errors import GpusearchError
 from gpusearch.jit import device, kernel
 from gpusearch.jobs.batch import Batch, Outcome
@@ -22,18 +22,26 @@ from gpusearch.rules.position import Position
 from gpusearch.search.check_3d import solves_3d
 from gpusearch.search.check_tables import (
     COLOUR_STEP,
-    CORNER,
-    EDGE,
     EMPTY,
-    MAX_COLOURS,
     Bytes,
     CheckTables,
     Numbers,
     Scope,
+    Words,
     check_tables,
 )
+from gpusearch.search.check_window import play
 
+Verdicts = NDArray[np.bool_]
 _SLICE = 2**14  # games that one thread takes at a time
+
+
+class Scratch(NamedTuple):
+    grid: Bytes  # by square: the label of the move that covers it
+    taken: Bytes  # by place
+    held: NDArray[np.int64]  # as the tables' `hands`
+    own: Words  # by colour
+    queue: Numbers
 
 
 class BadGame(NamedTuple):
@@ -74,15 +82,15 @@ def solves(job: Job, numbers: NDArray[np.uint64], games: Numbers) -> NDArray[np.
     games = np.require(games, np.uint16, ("C", "W")).reshape(len(numbers), len(tables.labels))
 
     def check_slice(first: int) -> None:
-        some, squares = slice(first, first + _SLICE), len(tables.inner)
-        grids = np.zeros(3 * squares, np.uint8), np.zeros(squares, np.uint8)
-        scratch = np.zeros_like(tables.hands), *grids, np.zeros(squares, np.uint16)
-        _check_games(tables, numbers[some], games[some], verdicts[some], *scratch)
+        some, grid = slice(first, first + _SLICE), np.zeros(len(tables.inner), np.uint8)
+        own, queue = np.zeros_like(tables.starts), grid.astype(np.uint16)
+        scratch = Scratch(grid, grid.copy(), tables.hands.copy(), own, queue)
+        _check_games(tables, numbers[some], games[some], verdicts[some], scratch)
 
     if len(numbers) <= _SLICE:
         check_slice(0)
     else:
-        with ThreadPoolExecutor(usable_cpus(), "gpusearch-check") as pool:
+        with ThreadPoolExecutor(spare_cpus(), "gpusearch-check") as pool:
             list(pool.map(check_slice, range(0, len(numbers), _SLICE)))
     return verdicts
 
@@ -103,47 +111,32 @@ def _objection(job: Job, number: int, game: Numbers) -> str:
 
 @kernel
 def _check_games(
-    t: CheckTables,
-    numbers: NDArray[np.uint64],
-    games: Numbers,
-    verdicts: NDArray[np.bool_],
-    held: Bytes,
-    padded: Bytes,
-    contacts: Bytes,
-    queue: Numbers,
+    t: CheckTables, numbers: NDArray[np.uint64], games: Numbers, verdicts: Verdicts, s: Scratch
 ) -> None:
-    """The last four are scratch. The grid is the middle third of `padded`, so that it can shift."""
-    _check_each(t, numbers, games, verdicts, held, padded, contacts, queue)
+    _check_each(t, numbers, games, verdicts, s)
 
 
 @device
 def _check_each(
-    t: CheckTables,
-    numbers: NDArray[np.uint64],
-    games: Numbers,
-    verdicts: NDArray[np.bool_],
-    held: Bytes,
-    padded: Bytes,
-    contacts: Bytes,
-    queue: Numbers,
+    t: CheckTables, numbers: NDArray[np.uint64], games: Numbers, verdicts: Verdicts, s: Scratch
 ) -> None:
     """Apart from the kernel, which would count references to every table for every game."""
-    grid = padded[len(contacts) : 2 * len(contacts)]
-    is_plain = len(t.blocked) + len(t.presets) + len(t.middle) == 0  # these need the whole grid
-    for index in range(len(games)):
-        game = games[index]
-        if not _has_real_placements(t, game):
-            continue
-        copied = is_plain and _is_copied(t, game)
-        scope = t.free if copied else t.whole
-        verdicts[index] = (
-            _has_right_pieces(t, numbers[index], game, scope.moves, held)
-            and _lies_without_overlap(t, game, scope, grid, contacts)
-            and _touches_rightly(t, game, scope.moves, padded, contacts)
-            and _keeps_what_is_given(t, game, grid)
-            and (copied or _is_symmetric(t, game, grid))
-            and (len(t.middle) == 0 or _has_central_hole(t, grid, queue))
+    copied = len(t.blocked) + len(t.presets) + len(t.middle) == 0  # these need the whole grid
+    # A pass for each large table, which so stays in the cache.
+    for n in range(len(games)):
+        verdicts[n] = _has_real_placements(t, games[n])
+        copied = copied and verdicts[n] and _is_copied(t, games[n])
+    scope = t.free if copied else t.whole
+    for n in range(len(games)):
+        verdicts[n] = verdicts[n] and _lies_without_overlap(t, games[n], scope, s.taken)
+    for n in range(len(games)):
+        verdicts[n] = (
+            verdicts[n]
+            and _has_right_pieces(t, numbers[n], games[n], scope.moves, s.held)
+            and _touches_rightly(t, games[n], scope.moves, s.own)
         )
+    for n in range(0 if copied else len(games)):
+        verdicts[n] = verdicts[n] and _meets_constraints(t, games[n], s.grid, s.queue)
 
 
 @device
@@ -158,32 +151,32 @@ def _has_real_placements(t: CheckTables, game: Numbers) -> bool:
 def _is_copied(t: CheckTables, game: Numbers) -> bool:
     """Whether the images of each free move are played in its own round."""
     differences = 0
-    for image in range(len(t.images)):
-        images, image_moves = t.images[image], t.image_moves[image]
-        for index in range(len(t.free.moves)):
-            move = t.free.moves[index]
-            differences |= game[image_moves[move]] ^ images[game[move]]
+    for index in range(len(t.free.moves)):
+        move = t.free.moves[index]
+        images, image_moves = t.images[game[move]], t.image_moves[move]
+        for image in range(len(images)):
+            differences |= game[image_moves[image]] ^ images[image]
     return differences == 0
 
 
 @device
 def _has_right_pieces(
-    t: CheckTables, number: np.uint64, game: Numbers, moves: Numbers, held: Bytes
+    t: CheckTables, number: np.uint64, game: Numbers, moves: Numbers, held: NDArray[np.int64]
 ) -> bool:
-    """With as many moves as pieces, a colour that plays none too often plays each."""
-    for index in range(len(held)):
-        held[index] = t.hands[index]
-    lead = number % np.uint64(len(t.leads))
+    """Each piece is worth a power of 4, and no other set of as many has the sum of a hand."""
+    for colour in range(len(held)):
+        held[colour] = t.hands[colour]
+    right, lead = True, t.leads[number % np.uint64(len(t.leads))]
     for index in range(len(moves)):
         move = moves[index]
         colour, place = t.labels[move] // COLOUR_STEP, t.labels[move] % COLOUR_STEP
         piece = t.pieces[game[move]]
-        if held[piece * MAX_COLOURS + colour] == 0 or not _suits(piece, t.pinned[move]):
-            return False
-        if place <= t.leads.shape[2] and not _suits(piece, t.leads[lead, colour, place - 1]):
-            return False
-        held[piece * MAX_COLOURS + colour] -= 1
-    return True
+        right &= _suits(piece, t.pinned[move])
+        right &= place > lead.shape[1] or _suits(piece, lead[colour, place - 1])
+        held[colour] -= 1 << 2 * piece
+    for colour in range(len(held)):
+        right &= held[colour] == 0 or held[colour] == t.hands[colour]  # or it is out of scope
+    return right
 
 
 @device
@@ -192,19 +185,14 @@ def _suits(piece: int, wanted: int) -> bool:
 
 
 @device
-def _lies_without_overlap(
-    t: CheckTables, game: Numbers, scope: Scope, grid: Bytes, taken: Bytes
-) -> bool:
-    """Labels the grid. The right pieces cover fewer places than they should if any overlap."""
-    for square in range(len(grid)):
-        grid[square] = EMPTY
+def _lies_without_overlap(t: CheckTables, game: Numbers, scope: Scope, taken: Bytes) -> bool:
+    """The right pieces cover fewer places than they should if any overlap."""
     for place in range(scope.room):
         taken[place] = 0
     for index in range(len(scope.moves)):
-        placement, label = game[scope.moves[index]], t.labels[scope.moves[index]]
+        places = scope.places[game[scope.moves[index]]]
         for cell in range(len(t.cells)):
-            square = t.squares[placement, cell]
-            grid[square], taken[scope.places[square]] = label, 1
+            taken[places[cell]] = 1
     covered = np.uint16(0)
     for place in range(scope.room):
         covered = np.uint16(covered + taken[place])  # narrow, for more to a vector
@@ -212,27 +200,37 @@ def _lies_without_overlap(
 
 
 @device
-def _touches_rightly(
-    t: CheckTables, game: Numbers, moves: Numbers, padded: Bytes, contacts: Bytes
-) -> bool:
-    """`contacts` becomes, for each square, how it touches earlier pieces of its own colour."""
-    size = len(contacts)
-    for square in range(size):
-        contacts[square] = 0
-    for step in range(len(t.steps)):
-        here, there, touches = padded[size:], padded[size + t.steps[step] :], t.touches[step]
-        for square in range(size):
-            label, other = here[square], there[square]
-            earlier = (other < label) & (other > np.uint8(label & (256 - COLOUR_STEP)))
-            contacts[square] |= np.uint8(touches[square] * earlier)
+def _touches_rightly(t: CheckTables, game: Numbers, moves: Numbers, own: Words) -> bool:
+    for colour in range(own.shape[0]):
+        for word in range(own.shape[1]):
+            own[colour, word] = 0
     right = True
     for index in range(len(moves)):
-        placement, label, found = game[moves[index]], t.labels[moves[index]], 0
-        marks = t.starts[label // COLOUR_STEP] if label % COLOUR_STEP == 1 else contacts
-        for cell in range(len(t.cells)):
-            found |= marks[t.squares[placement, cell]]
-        right &= found == CORNER
+        spot, label = t.spots[game[moves[index]]], t.labels[moves[index]]
+        colour, masks = label // COLOUR_STEP, t.masks[spot >> 16]
+        first, column = np.uint8(spot >> 8), np.uint64(spot & 63)
+        beside, attached = play(own[colour], first, masks, column, t.window)
+        if label % COLOUR_STEP == 1:
+            for word in range(own.shape[1]):
+                attached |= own[colour, word] & t.starts[colour, word] != 0
+        right &= attached & ~beside
     return right
+
+
+@device
+def _meets_constraints(t: CheckTables, game: Numbers, grid: Bytes, queue: Numbers) -> bool:
+    """Labels each square with the move that covers it, for those that need the whole board."""
+    for square in range(len(grid)):
+        grid[square] = EMPTY
+    for move in range(len(game)):
+        squares, label = t.squares[game[move]], t.labels[move]
+        for cell in range(len(t.cells)):
+            grid[squares[cell]] = label
+    return (
+        _keeps_what_is_given(t, game, grid)
+        and _is_symmetric(t, game, grid)
+        and (len(t.middle) == 0 or _has_central_hole(t, grid, queue))
+    )
 
 
 @device
@@ -249,10 +247,10 @@ def _keeps_what_is_given(t: CheckTables, game: Numbers, grid: Bytes) -> bool:
 @device
 def _is_symmetric(t: CheckTables, game: Numbers, grid: Bytes) -> bool:
     symmetric = True
-    for image in range(len(t.images)):
+    for image in range(t.images.shape[1]):
         for move in range(len(game)):
-            colour = t.labels[t.image_moves[image, move]] // COLOUR_STEP
-            symmetric &= _is_played(t, game, grid, colour, t.images[image, game[move]])
+            colour = t.labels[t.image_moves[move, image]] // COLOUR_STEP
+            symmetric &= _is_played(t, game, grid, colour, t.images[game[move], image])
     return symmetric
 
 
@@ -274,9 +272,9 @@ def _has_central_hole(t: CheckTables, grid: Bytes, queue: Numbers) -> bool:
         flooded += 1
         if not t.inner[square]:
             return False
-        for step in range(len(t.steps)):
-            other = square + t.steps[step]
-            if t.touches[step, square] == EDGE and grid[other] == EMPTY:
+        for side in range(t.beside.shape[1]):
+            other = t.beside[square, side]
+            if grid[other] == EMPTY:
                 queue[reached], grid[other] = other, 1
                 reached += 1
     return reached > 0 and reached == t.hole

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,24 +11,26 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.leads import NO_PIECE, leads
 from gpusearch.rules.board import Board, Square
 from gpusearch.rules.pieces import MONOMINO
+from gpusearch.rules.placements import Placements
 from gpusearch.rules.problem import Image, Problem, rings
 
 Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.uint16]
+Words = NDArray[np.uint64]  # a bit for each square
 
-EDGE, CORNER = 1, 2  # how two squares touch
 # A move's label is COLOUR_STEP * its colour + its place among that colour's moves, from 1.
 COLOUR_STEP = 64
-MAX_COLOURS = 256 // COLOUR_STEP
 EMPTY = 0  # the label on a square that no move covers
-_LANES = 128  # loops over a multiple of this many squares run on whole vectors
+BODY, EDGES, CORNERS = range(3)
+_MARGIN = 2  # columns, since triangles that are two apart meet at a corner
+_LANES = 64  # loops over a multiple of this many squares run on whole vectors
 
 
 class Scope(NamedTuple):
     """The moves to examine, and where their overlaps show."""
 
     moves: Numbers
-    places: Numbers  # by square: one for all the squares that are its images; 0 if it is its own
+    places: Numbers  # as `squares`, but a square shares its images' number; 0 if it is its own
     room: int  # more than any place, in whole vectors
     needed: int  # the places that the moves cover
 
@@ -41,14 +43,17 @@ class CheckTables(NamedTuple):
     moves: Numbers  # by label
     pinned: Bytes  # by move: the piece that it must be, or NO_PIECE
     leads: Bytes  # as `jobs.leads` gives them
-    hands: Bytes  # by piece * MAX_COLOURS + colour: how many copies
-    steps: NDArray[np.int64]  # each difference between the numbers of two squares that touch
-    touches: Bytes  # by step and square: EDGE, CORNER or 0
-    starts: Bytes  # by colour and square: CORNER on a start square
+    hands: NDArray[np.int64]  # by colour: the sum of 4 to the power of each piece
+    # By placement: its masks << 16 | the word at which they begin << 8 | its column.
+    spots: NDArray[np.uint32]
+    masks: Words  # by shape and row within a word; BODY, EDGES or CORNERS; word of the window
+    window: tuple[int, ...]  # the words of a window
+    beside: Numbers  # by square: those that share an edge with it, padded with itself
+    starts: Words  # by colour
     blocked: Numbers
     presets: Numbers  # a colour and a placement for each
-    images: Numbers  # by symmetry, the identity apart, and placement
-    image_moves: Numbers  # by symmetry and move: the move of the image's colour in that round
+    images: Numbers  # by placement and symmetry, the identity apart
+    image_moves: Numbers  # by move and symmetry: the move of the image's colour in that round
     whole: Scope
     free: Scope  # the colours whose images make up the others
     middle: Numbers  # none unless the hole must be central
@@ -69,9 +74,14 @@ def check_tables(job: Job) -> CheckTables:
         for image in images
         for colour, label in zip(turns, labels, strict=True)
     ]
-    steps, touches = _touches(board)
+    spots, masks = _masks(table)
+    starts = np.zeros(
+        (rules.colours, _bit(board, board.height, 0) // 64 + masks.shape[2], 64), bool
+    )
+    for row, squares in zip(starts, rules.starts, strict=True):
+        row.flat[_bit(board, *np.divmod(squares, board.width))] = True
     presets = [(move.colour, table.find(move.squares)) for move in problem.presets]
-    hands = [*problem.hands, *[()] * (MAX_COLOURS - rules.colours)]
+    hands = [sum(4 ** names.index(name) for name in hand) for hand in problem.hands]
     led = job.kind in ("search", "sweep")
     return CheckTables(
         squares=_numbers(table.squares),
@@ -81,18 +91,20 @@ def check_tables(job: Job) -> CheckTables:
         moves=moves,
         pinned=_pinned(problem, names),
         leads=np.ascontiguousarray(leads(job)) if led else np.zeros((1, 0, 0), np.uint8),
-        hands=np.array([hand.count(name) for name in names for hand in hands], np.uint8),
-        steps=steps,
-        touches=touches,
-        starts=np.array([_marked(board, squares, CORNER) for squares in rules.starts]),
+        hands=np.array(hands, np.int64),
+        masks=masks,
+        spots=spots,
+        window=tuple(range(masks.shape[2])),
+        beside=_neighbours(board.beside),
+        starts=_words(starts),
         blocked=_numbers(sorted(problem.blocked)),
         presets=_numbers(presets).reshape(-1, 2),
-        images=_numbers([table.images(each.symmetry) for each in images]).reshape(-1, len(table)),
-        image_moves=moves[image_labels].reshape(-1, len(turns)),
+        images=_numbers(np.reshape([table.images(i.symmetry) for i in images], (-1, len(table))).T),
+        image_moves=_numbers(moves[image_labels].reshape(-1, len(turns)).T),
         whole=_scope(problem, problem.images[:1], range(rules.colours)),
         free=_scope(problem, problem.images, problem.free_colours),
         middle=_numbers(next(iter(rings(rules))) if problem.central_hole else []),
-        inner=_marked(board, set(board.squares) - board.rim, 1),
+        inner=_marked(board, set(board.squares) - board.rim),
         hole=len(board.squares) - problem.needed,
     )
 
@@ -105,22 +117,47 @@ def _scope(problem: Problem, images: Sequence[Image], colours: Iterable[int]) ->
         if len(orbit) == len(images):
             places[square] = numbers.setdefault(orbit, len(numbers) + 1)
     moves = _numbers(np.flatnonzero(np.isin(problem.turns, list(colours))))
-    return Scope(moves, places, _rounded(len(numbers) + 1), problem.needed // len(images))
+    places, room = places[problem.rules.placements.squares], _rounded(len(numbers) + 1)
+    return Scope(moves, _numbers(places), room, problem.needed // len(images))
 
 
 def _rounded(length: int) -> int:
     return -(-length // _LANES) * _LANES
 
 
-def _touches(board: Board) -> tuple[NDArray[np.int64], Bytes]:
-    by_step: dict[int, Bytes] = {}
-    for square in board.squares:
-        for touch, others in (CORNER, board.diagonal[square]), (EDGE, board.beside[square]):
-            for step in (other - square for other in others):
-                if step not in by_step:
-                    by_step[step] = _marked(board, (), 0)
-                by_step[step][square] = touch
-    return np.array(list(by_step), np.int64), np.array(list(by_step.values()))
+def _neighbours(lists: Sequence[Sequence[Square]]) -> Numbers:
+    most = max(1, *map(len, lists))
+    return _numbers([[*near, *[square] * most][:most] for square, near in enumerate(lists)])
+
+
+@lru_cache(maxsize=4)
+def _masks(table: Placements) -> tuple[NDArray[np.uint32], Words]:
+    """A shape's own squares may be among those around it, since they were empty before."""
+    board = table.board
+    rows, columns = np.divmod(table.origin, board.width)
+    first, offset = np.divmod(_bit(board, rows - 1, -_MARGIN), 64)
+    numbers = 2 * table.shape + (offset > 0)
+    around = (_neighbours(each)[table.squares] for each in (board.beside, board.diagonal))
+    bits = [
+        _bit(board, *np.divmod(squares.reshape(len(table), -1).astype(int), board.width))
+        - (64 * first + columns)[:, None]
+        for squares in (table.squares, *around)
+    ]
+    # A power of two, as vectors are. Most boards get the least, and so share the compiled check.
+    window = max(2 ** int(max(each.max() for each in bits) // 64).bit_length(), 4)
+    masks = np.zeros((2 * len(table.shapes), len(bits), window, 64), bool)
+    for kind, each in enumerate(bits):
+        masks[numbers[:, None], kind, each // 64, each % 64] = True
+    return (numbers << 16 | first << 8 | columns).astype(np.uint32), _words(masks)
+
+
+def _bit(board: Board, row: Any, column: Any) -> Any:
+    """A row is half a word or a whole one. There are margins above and to the left."""
+    return (row + 1) * (32 if board.width + 2 * _MARGIN <= 32 else 64) + column + _MARGIN
+
+
+def _words(bits: NDArray[np.bool_]) -> Words:
+    return np.packbits(bits, axis=-1, bitorder="little").view("<u8")[..., 0].copy()
 
 
 def _pinned(problem: Problem, names: list[str]) -> Bytes:
@@ -134,9 +171,9 @@ def _pinned(problem: Problem, names: list[str]) -> Bytes:
     return pinned
 
 
-def _marked(board: Board, squares: Iterable[Square], mark: int) -> Bytes:
+def _marked(board: Board, squares: Iterable[Square]) -> Bytes:
     marks = np.zeros(_rounded(board.size + 1), np.uint8)
-    marks[list(squares)] = mark
+    marks[list(squares)] = 1
     return marks
 
 

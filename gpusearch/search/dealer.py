@@ -36,6 +36,7 @@ class Hand:
     recent: deque[Ranges] = field(default_factory=lambda: deque(maxlen=_RECENT_CALLS))
     ended: int = 0  # restarts in its last batch
     posted: int = 0  # batches that the host has not received
+    stalled: bool = False  # whether it had to wait for the host after its last batch
     lost: BaseException | None = None  # why one of them did not arrive
 
     @property
@@ -68,7 +69,8 @@ class Dealer:
         # Near the end the deals shrink, so that nobody idles while another has a queue.
         idle = 0 if is_idle else sum(not other.held for other in peers if other is not hand)
         share = -(-max(todo.size - idle, 0) // (2 * len(peers) - 1))
-        most = max(BACKLOG_GAMES // len(peers), _LEAST_DEAL)
+        # While the host is behind, small batches keep more of its stages busy at once.
+        most = max(BACKLOG_GAMES // len(peers) // (8 if hand.stalled else 1), _LEAST_DEAL)
         dealt = todo.sliced(0, min(max(appetite, is_idle), share, most))
         self._todo -= dealt
         hand.held |= dealt

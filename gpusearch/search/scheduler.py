@@ -12,7 +12,7 @@ from operator import or_
 from typing import NamedTuple
 
 from gpusearch.backends.worker import SlottedWorker, Worker
-from gpusearch.cores import usable_cpus
+from gpusearch.cores import spare_cpus
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.jobs.batch import Batch, Shipment
 from gpusearch.jobs.ranges import Ranges
@@ -52,7 +52,7 @@ class Scheduler:
         self._hired = self._backlog = 0
         self._stalled = 0.0
         self._stopping = False
-        self._pool = ThreadPoolExecutor(usable_cpus(), "gpusearch-fetching")
+        self._pool = ThreadPoolExecutor(spare_cpus(), "gpusearch-fetching")
         # A batch, a checkpoint, or how a thread ended. The backlog bounds it.
         self._post: queue.SimpleQueue[tuple[Hand, _Posted | States | BaseException | None]]
         self._post = queue.SimpleQueue()
@@ -214,7 +214,8 @@ class Scheduler:
             self._backlog, hand.posted = self._backlog + games, hand.posted + 1
             hand.ended = shipment.rows
             self._post.put((hand, posted))
-            if not has_room():
+            hand.stalled = not has_room()
+            if hand.stalled:
                 began = time.monotonic()
                 self._change.wait_for(has_room)
                 self._stalled += time.monotonic() - began

@@ -62,6 +62,9 @@ class Draft:
         self._sink.check()
         self._sink.unsynced = 0
         os.fsync(self._raw.fileno())
+        if self._sink.size > _SYNC_BYTES and hasattr(os, "posix_fadvise"):
+            # Using these pages again is quicker than taking fresh ones, and evicts nothing else.
+            os.posix_fadvise(self._raw.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def put_chunk(self, dataset: h5py.Dataset, corner: tuple[int, ...], packed: bytes) -> int:
         """Writes a chunk past HDF5's filters, and returns where in the file it begins."""
@@ -148,7 +151,7 @@ class _Sink(io.RawIOBase):
 
     def __init__(self, raw: io.FileIO) -> None:
         self._raw = raw
-        self._at = self._size = self.unsynced = 0
+        self._at = self.size = self.unsynced = 0
         self.watched_size = 0
         self.watched_at: int | None = None  # where the last write of that size went
         self._error: OSError | None = None
@@ -159,7 +162,7 @@ class _Sink(io.RawIOBase):
             raise self._error
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._at = offset + (0, self._at, self._size)[whence]
+        self._at = offset + (0, self._at, self.size)[whence]
         return self._at
 
     def write(self, data: Any) -> int:
@@ -174,7 +177,7 @@ class _Sink(io.RawIOBase):
             self.watched_at = self._at
         self._at += len(view)
         self.unsynced += len(view)
-        self._size = max(self._size, self._at)
+        self.size = max(self.size, self._at)
         return len(view)
 
     def readinto(self, buffer: Any) -> int:
@@ -191,10 +194,10 @@ class _Sink(io.RawIOBase):
         return len(view)
 
     def truncate(self, size: int | None = None) -> int:
-        self._size = self._at if size is None else size
+        self.size = self._at if size is None else size
         with self._noting_errors():
-            os.ftruncate(self._raw.fileno(), self._size)
-        return self._size
+            os.ftruncate(self._raw.fileno(), self.size)
+        return self.size
 
     @contextmanager
     def _noting_errors(self) -> Iterator[None]:

@@ -1,10 +1,10 @@
 """Long datasets, filled a chunk at a time.
 
-HDF5's filters work in one thread and hold the GIL, so these chunks are packed by ours.
+HDF5's filters work in one thread and hold the GIL, so these chunks are packed by ours, with
+zlib-ng, which writes what zlib reads.
 """
 
 import math
-import zlib
 from collections import deque
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import h5py
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+from zlib_ng import zlib_ng
 
 from gpusearch.cores import usable_cpus
 from gpusearch.store.atomic import Draft
@@ -59,29 +60,29 @@ class Column:
         head, values = np.concatenate([self._rest, values[:lacking]]), values[lacking:]
         whole = len(values) - len(values) % self._length
         for chunk in head, *(values[n : n + self._length] for n in range(0, whole, self._length)):
-            if len(chunk) == self._length:
+            if len(chunk) == self._length and self._level == COPY:  # too quick to hand over
+                self._write(zlib_ng.compress(chunk.data, COPY))
+            elif len(chunk) == self._length:
                 self._packing.append(self._pool.submit(_packed, chunk, self._level))
             if len(self._packing) > 2 * _PACKERS:
-                self._write_next()
+                self._write(self._packing.popleft().result())
         self._rest = head if 0 < len(head) < self._length else values[whole:]
 
     def finish(self) -> None:
         padding = -len(self._rest) % self._length
         self.append(np.zeros((padding, *self._rest.shape[1:]), self._rest.dtype))
         while self._packing:
-            self._write_next()
+            self._write(self._packing.popleft().result())
 
-    def _write_next(self) -> None:
-        packed, corner = self._packing.popleft().result(), (self._row, 0)[: self._rest.ndim]
+    def _write(self, packed: bytes) -> None:
+        corner = (self._row, 0)[: self._rest.ndim]
         self.chunks.append((self._draft.put_chunk(self._dataset, corner, packed), len(packed)))
         self._row += self._length
 
 
 def _packed(chunk: NDArray[Any], level: int) -> bytes:
     """What `filters(level)` would make of a chunk, or something that they read as well."""
-    if level == COPY:
-        return zlib.compress(chunk.data, level)
     shuffled = np.ascontiguousarray(chunk.view(np.uint8).reshape(-1, chunk.itemsize).T)
     # Rows are noise and runs, so a search for longer matches would only cost time.
-    packer = zlib.compressobj(level, strategy=zlib.Z_RLE)
+    packer = zlib_ng.compressobj(level, strategy=zlib_ng.Z_RLE)
     return packer.compress(shuffled.data) + packer.flush()

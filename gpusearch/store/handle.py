@@ -4,20 +4,21 @@ import errno
 import io
 import os
 import weakref
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import h5py
+from zlib_ng import zlib_ng
 
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.store.layout import CACHE_BYTES
 from gpusearch.store.parts import PART_SUFFIX, SPOOL_SUFFIX
 
 # h5py reports a failed checksum as any of these but the last.
-_DAMAGE = (OSError, LookupError, RuntimeError, ValueError, TypeError, OverflowError, zlib.error)
+_BAD_STREAM = cast(type[Exception], zlib_ng.error)
+_DAMAGE = (OSError, LookupError, RuntimeError, ValueError, TypeError, OverflowError, _BAD_STREAM)
 _REMEDIES = {
     PART_SUFFIX: "Delete this part and add --resume to the run, which redoes its restarts.",
     SPOOL_SUFFIX: "Delete its folder and add --resume to the run, which redoes its restarts.",

@@ -44,7 +44,8 @@ class Pending:
 
     def games_below(self, stop: int) -> Numbers:
         """The restarts below `stop` that have a game, rising."""
-        numbers = np.sort(np.concatenate([cut(block, stop)[0][0] for block in self._games]))
+        numbers = np.concatenate([cut(block, stop)[0][0] for block in self._games])
+        numbers.sort(kind="stable")  # which only has to merge
         return np.delete(numbers, np.flatnonzero(numbers[1:] == numbers[:-1]))
 
     def take_moves(self) -> Iterator[NDArray[np.uint16]]:

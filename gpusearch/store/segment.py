@@ -1,7 +1,6 @@
 """One HDF5 file, opened for reading: a run file, or a part beside it. Both have one layout."""
 
 import json
-import zlib
 from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import Any
 import h5py
 import numpy as np
 from numpy.typing import NDArray
+from zlib_ng import zlib_ng
 
 from gpusearch.errors import InputError
 from gpusearch.jobs.batch import Best
@@ -132,7 +132,7 @@ class _SpooledGames:
         first, skipped = divmod(start, self._length)
         extents = self._extents[first : -(-stop // self._length)].tolist()
         with self._spool.guard():
-            data = bytearray().join(zlib.decompress(self._spool.read(*each)) for each in extents)
+            data = bytearray().join(zlib_ng.decompress(self._spool.read(*each)) for each in extents)
             games = np.frombuffer(data, np.uint16).reshape(len(extents) * self._length, -1)
         return games[skipped : skipped + stop - start]
 
