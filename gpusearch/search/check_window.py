@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 from gpusearch.search.check_tables import BODY, CORNERS, EDGES
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def play(_context: Any, own: Any, first: Any, masks: Any, column: Any, window: Any) -> Any:
     """Adds a placement to `own`. Its `masks` begin at word `first`, and are shifted by `column`.
 
