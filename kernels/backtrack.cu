@@ -62,7 +62,7 @@ DEVICE bool advance(const Tables &tables, Search &search, u32 &depth, u32 last_d
       Reach room = reach(tables, search.board, colour_of(level.piece()));
       const Taste &taste = (&tables.first_taste)[depth >= tables.first_moves * FREE_COLOURS];
       keys = best_two(tables, search.board, search.sites, level.piece(), room, taste, level.salt,
-                      level.key, HELD);
+                      level.key);
     }
     if (keys.best) break;
     do {

@@ -60,8 +60,9 @@ DEVICE Row flood(Row seed, Row within, bool by_corners) {
       before = seed;
       Neighbours near = neighbours(seed);
       seed = (by_corners ? near.around : seed | near.beside) & within;
-      // Running to the ends of rows takes no shuffle, and saves rounds.
-      seed = mirrored(run_right(mirrored(run_right(seed, within)), mirrored(within)));
+      // Running to the ends of rows saves rounds in a hole, but few in a colour's thin branches.
+      if (!by_corners)
+        seed = mirrored(run_right(mirrored(run_right(seed, within)), mirrored(within)));
     }
     if (!anywhere(seed ^ before)) return seed;
   }

@@ -22,16 +22,14 @@ DEVICE int score(const Tables &tables, const Sites &sites, const Shape &shape, u
          ((taste.inward * tables.inwardness[(row << ROW_SHIFT) + column + shape.middle]) >> 3);
 }
 
-// The keys of a piece's two best placements among those below a key; 0 where there is none.
+// The keys of the two best listed placements among those below a key; 0 where there is none.
 // The move `stale` scores less, since putting a piece back where it was changes nothing.
-DEVICE Keys best_two(const Tables &tables, const Board &board, Sites &sites, u32 piece, Reach room,
-                     const Taste &taste, u32 salt, int below, int stale) {
-  const u32 count = find_sites(tables, sites, slot_of(piece), room);
-  if (!count) return {0, 0};
+DEVICE Keys score_sites(const Tables &tables, const Board &board, Sites &sites, u32 count, u32 piece,
+                        const Taste &taste, u32 salt, int below, int stale) {
   const u32 first = tables.first_shape[slot_of(piece)];
   const Taste weights = taste;
   Row empty = board.empty[lane()];
-  publish(sites, empty, board.own[colour_of(piece)][lane()] | (PINHOLES ? dead_ends(empty) : 0));
+  publish(sites, empty, row_of(board.own, colour_of(piece)) | (PINHOLES ? dead_ends(empty) : 0));
   int best = 0, runner_up = 0;
 #pragma unroll 1
   for (u32 index = lane(); index < count; index += LANES) {
@@ -55,6 +53,31 @@ DEVICE Keys best_two(const Tables &tables, const Board &board, Sites &sites, u32
   return {top, greatest(best == top ? runner_up : best)};
 }
 
+// The keys of a piece's two best placements among those below a key; 0 where there is none.
+DEVICE Keys best_two(const Tables &tables, const Board &board, Sites &sites, u32 piece, Reach room,
+                     const Taste &taste, u32 salt, int below) {
+  const u32 count = find_sites(tables, sites, slot_of(piece), room);
+  if (!count) return {0, 0};
+  return score_sites(tables, board, sites, count, piece, taste, salt, below, HELD);
+}
+
 DEVICE int move_of(const Tables &tables, u32 piece, int key) {
   return (key & ((1 << SCORE_SHIFT) - 1)) + (tables.first_shape[slot_of(piece)] << SHAPE_SHIFT);
+}
+
+// A piece's best move, or HELD if it fits nowhere.
+DEVICE int best_move(const Tables &tables, const Board &board, Sites &sites, u32 piece, Reach room,
+                     const Taste &taste, u32 salt, int stale) {
+  const u32 count = find_sites(tables, sites, slot_of(piece), room);
+  if (!count) return HELD;
+  // On a crowded board a piece often has just one placement, which needs no score.
+  if (count == 1) {
+    __syncwarp();
+    const u32 site = sites.list[0], first = tables.first_shape[slot_of(piece)];
+    __syncwarp();
+    const Row columns = columns_of(tables, first, site);
+    if (popcount(columns) == 1) return (first << SHAPE_SHIFT) + move_at(site) + highest_bit(columns);
+  }
+  const int key = score_sites(tables, board, sites, count, piece, taste, salt, ANY_KEY, stale).best;
+  return key ? move_of(tables, piece, key) : HELD;
 }

@@ -14,6 +14,16 @@ DEVICE Place unpack(u32 move) { return {move >> SHAPE_SHIFT, (move >> ROW_SHIFT)
 DEVICE u32 colour_of(u32 piece) { return FREE_COLOURS > 1 ? piece / LANES : 0; }
 DEVICE u32 slot_of(u32 piece) { return FREE_COLOURS > 1 ? piece % LANES : piece; }
 
+// A piece's entry in a table by colour and slot. One index takes fewer instructions than two.
+template <typename Entry> DEVICE Entry &entry(Entry (&table)[COLOURS][LANES], u32 piece) {
+  return (&table[0][0])[piece];
+}
+
+// This lane's entry in a table by colour and row.
+template <typename Entry> DEVICE Entry &row_of(Entry (&table)[COLOURS][LANES], u32 colour) {
+  return entry(table, colour * LANES | lane());
+}
+
 template <typename Target, typename Source>
 DEVICE void copy_position(Target &target, const Source &source) {
   target.empty[lane()] = source.empty[lane()];
@@ -25,7 +35,7 @@ DEVICE void copy_position(Target &target, const Source &source) {
 
 // The move that a piece has made, or HELD or BOXED.
 DEVICE int move_made(const Board &board, u32 piece) {
-  return __shfl_sync(WARP, board.moves[colour_of(piece)][lane()], slot_of(piece));
+  return __shfl_sync(WARP, row_of(board.moves, colour_of(piece)), slot_of(piece));
 }
 
 // Only the column's own bits of `move` count.
@@ -57,7 +67,7 @@ DEVICE void flip(Row &row, Row squares) {
 DEVICE void toggle(const Tables &tables, Board &board, u32 colour, int move) {
   if (SYMMETRIES == 1) {
     Row squares = body(tables, move);
-    board.own[colour][lane()] ^= squares, board.empty[lane()] ^= squares;
+    row_of(board.own, colour) ^= squares, board.empty[lane()] ^= squares;
     return;
   }
   // All images at once: a lane takes one row of one image.
@@ -74,12 +84,12 @@ DEVICE void toggle(const Tables &tables, Board &board, u32 colour, int move) {
 
 DEVICE void put(const Tables &tables, Board &board, u32 piece, int move) {
   toggle(tables, board, colour_of(piece), move);
-  if (lane() == slot_of(piece)) board.moves[colour_of(piece)][lane()] = move;
+  if (lane() == slot_of(piece)) row_of(board.moves, colour_of(piece)) = move;
 }
 
 DEVICE void lift(const Tables &tables, Board &board, u32 piece) {
   toggle(tables, board, colour_of(piece), move_made(board, piece));
-  if (lane() == slot_of(piece)) board.moves[colour_of(piece)][lane()] = HELD;
+  if (lane() == slot_of(piece)) row_of(board.moves, colour_of(piece)) = HELD;
 }
 
 // The squares from which a colour may grow: all its own, but for a piece that comes last.
@@ -92,14 +102,14 @@ DEVICE Row trunk(const Tables &tables, const Board &board, u32 colour) {
 
 // The squares that a colour may cover, and those of them on which a new piece is attached.
 DEVICE Reach reach(const Tables &tables, const Board &board, u32 colour) {
-  Row own = board.own[colour][lane()];
+  Row own = row_of(board.own, colour);
   Neighbours near = neighbours(own);
   if (LAST_SLOT >= 0) {
     own = trunk(tables, board, colour);
     near.around = neighbours(own).around;
   }
-  Row starts = tables.starts[colour][lane()];
+  Row starts = row_of(tables.starts, colour);
   if (!(SHARED_STARTS && anywhere(own & starts))) near.around |= starts;
-  Row open = board.empty[lane()] & tables.territory[colour][lane()] & ~near.beside;
+  Row open = board.empty[lane()] & row_of(tables.territory, colour) & ~near.beside;
   return {open, near.around & open};
 }

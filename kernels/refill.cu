@@ -60,18 +60,18 @@ DEVICE bool step(const Tables &tables, Control &control, Search &search) {
   const Taste &taste = first ? tables.first_taste : tables.taste;
   int missing = refill_hand(tables, search, taste, salt, affordable);
   if (missing > affordable) return false;
-  u32 changed = first ? 15 : 0;  // a bit for each colour
-  for (int colour = 0; colour < FREE_COLOURS; colour++)
-    changed |= u32(ballot(moved(search, colour)) != 0) << colour;
-  if (!changed) return false;
+  bool changed = first;
+  for (int colour = 0; colour < FREE_COLOURS; colour++) changed |= moved(search, colour);
+  if (!anywhere(changed)) return false;
   int energy = missing + gap_energy(tables, trial);
   if (missing && energy > limit) return false;
 
   int loose = 0, bearable = larger(limit - energy, 0) / LOOSE_COST;
   u32 loose_bytes = 0;
   for (int colour = 0; colour < FREE_COLOURS; colour++) {
-    int groups = (changed >> colour) & 1 ? loose_groups(tables, trial, colour, bearable - loose + 1)
-                                         : (progress.loose_bytes >> (8 * colour)) & 255;
+    int groups = first || anywhere(moved(search, colour))
+                     ? loose_groups(tables, trial, colour, bearable - loose + 1)
+                     : (progress.loose_bytes >> (8 * colour)) & 255;
     loose += groups, loose_bytes |= groups << (8 * colour);
     if (loose > bearable) return false;
   }

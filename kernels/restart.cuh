@@ -87,7 +87,7 @@ DEVICE bool place_leads(const Tables &tables, Search &search, const u8 *leads) {
         Reach room = {reach(tables, search.board, colour).open, anchors};
         u32 salt = roll(search.progress.stream, LEAD_ROLLS + colour * MAX_LEAD + index);
         int key = best_two(tables, search.board, search.sites, piece, room, tables.lead_taste, salt,
-                           ANY_KEY, HELD).best;
+                           ANY_KEY).best;
         if (!key) return false;
         put(tables, search.board, piece, move_of(tables, piece, key));
       }

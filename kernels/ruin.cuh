@@ -47,9 +47,10 @@ DEVICE int refill_hand(const Tables &tables, Search &search, const Taste &taste,
                        int affordable) {
   const Position &accepted = search.state.accepted;
   Row freed = search.board.empty[lane()] & ~accepted.empty[lane()];
+  const int impatience = tables.impatience << PIECE_BITS;
   Queue queue;
   for (int colour = 0; colour < FREE_COLOURS; colour++) {
-    int waiting = in_hand(accepted, colour) ? tables.impatience << PIECE_BITS : 0;
+    int waiting = in_hand(accepted, colour) ? impatience : 0;
     int key = piece_keys(tables, tables.rank, colour, salt) + waiting;
     queue.add(in_hand(search.board, colour) ? key : 0);
   }
@@ -57,12 +58,13 @@ DEVICE int refill_hand(const Tables &tables, Search &search, const Taste &taste,
   for (int key; missing <= affordable && (key = queue.take());) {
     const u32 piece = piece_of(key), colour = colour_of(piece), slot = slot_of(piece);
     Reach room = reach(tables, search.board, colour);
-    int stale = accepted.moves[colour][slot], best = 0;
+    const int cost = tables.cost[slot] + entry(search.state.worry, piece);
+    int stale = entry(accepted.moves, piece), move = HELD;
     // A piece that did not fit before can only have gained a place where squares were freed.
     if (stale != HELD || anywhere(room.anchors & freed))
-      best = best_two(tables, search.board, search.sites, piece, room, taste, salt, ANY_KEY, stale).best;
-    if (best) put(tables, search.board, piece, move_of(tables, piece, best));
-    else missing += tables.cost[slot] + search.state.worry[colour][slot];
+      move = best_move(tables, search.board, search.sites, piece, room, taste, salt, stale);
+    if (move != HELD) put(tables, search.board, piece, move);
+    else missing += cost;
   }
   return missing;
 }
