@@ -20,8 +20,8 @@ DEVICE Neighbours neighbours(Row squares) {
   Row near = squares | above | below, wide = squares | bases;
   return {sideways | bases, near | near << 1 | near >> 1 | wide << 2 | wide >> 2};
 #else
-  Row upright = above | below;
-  return {upright | sideways, squares | sideways | upright | upright << 1 | upright >> 1};
+  Row near = squares | above | below;
+  return {sideways | above | below, near | near << 1 | near >> 1};
 #endif
 }
 

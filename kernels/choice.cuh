@@ -29,7 +29,7 @@ DEVICE Keys score_sites(const Tables &tables, const Board &board, Sites &sites, 
   const u32 first = tables.first_shape[slot_of(piece)];
   const Taste weights = taste;
   Row empty = board.empty[lane()];
-  publish(sites, empty, row_of(board.own, colour_of(piece)) | (PINHOLES ? dead_ends(empty) : 0));
+  publish(sites, empty, lane_entry(board.own, colour_of(piece)) | (PINHOLES ? dead_ends(empty) : 0));
   int best = 0, runner_up = 0;
 #pragma unroll 1
   for (u32 index = lane(); index < count; index += LANES) {
@@ -74,7 +74,7 @@ DEVICE int best_move(const Tables &tables, const Board &board, Sites &sites, u32
   if (count == 1) {
     __syncwarp();
     const u32 site = sites.list[0], first = tables.first_shape[slot_of(piece)];
-    __syncwarp();
+    __syncwarp();  // before the next piece's list overwrites it
     const Row columns = columns_of(tables, first, site);
     if (popcount(columns) == 1) return (first << SHAPE_SHIFT) + move_at(site) + highest_bit(columns);
   }

@@ -14,14 +14,9 @@ DEVICE Place unpack(u32 move) { return {move >> SHAPE_SHIFT, (move >> ROW_SHIFT)
 DEVICE u32 colour_of(u32 piece) { return FREE_COLOURS > 1 ? piece / LANES : 0; }
 DEVICE u32 slot_of(u32 piece) { return FREE_COLOURS > 1 ? piece % LANES : piece; }
 
-// A piece's entry in a table by colour and slot. One index takes fewer instructions than two.
-template <typename Entry> DEVICE Entry &entry(Entry (&table)[COLOURS][LANES], u32 piece) {
-  return (&table[0][0])[piece];
-}
-
-// This lane's entry in a table by colour and row.
-template <typename Entry> DEVICE Entry &row_of(Entry (&table)[COLOURS][LANES], u32 colour) {
-  return entry(table, colour * LANES | lane());
+// This lane's row or slot of a colour. One flat index takes fewer instructions than two.
+template <typename Entry> DEVICE Entry &lane_entry(Entry (&table)[COLOURS][LANES], u32 colour) {
+  return (&table[0][0])[colour * LANES | lane()];
 }
 
 template <typename Target, typename Source>
@@ -34,8 +29,8 @@ DEVICE void copy_position(Target &target, const Source &source) {
 }
 
 // The move that a piece has made, or HELD or BOXED.
-DEVICE int move_made(const Board &board, u32 piece) {
-  return __shfl_sync(WARP, row_of(board.moves, colour_of(piece)), slot_of(piece));
+template <typename Where> DEVICE int move_made(const Where &position, u32 piece) {
+  return __shfl_sync(WARP, lane_entry(position.moves, colour_of(piece)), slot_of(piece));
 }
 
 // Only the column's own bits of `move` count.
@@ -67,7 +62,7 @@ DEVICE void flip(Row &row, Row squares) {
 DEVICE void toggle(const Tables &tables, Board &board, u32 colour, int move) {
   if (SYMMETRIES == 1) {
     Row squares = body(tables, move);
-    row_of(board.own, colour) ^= squares, board.empty[lane()] ^= squares;
+    lane_entry(board.own, colour) ^= squares, board.empty[lane()] ^= squares;
     return;
   }
   // All images at once: a lane takes one row of one image.
@@ -82,14 +77,15 @@ DEVICE void toggle(const Tables &tables, Board &board, u32 colour, int move) {
   __syncwarp();
 }
 
+// The move is noted first: with one lane's store last, the compiler would make the lanes part ways.
 DEVICE void put(const Tables &tables, Board &board, u32 piece, int move) {
+  if (lane() == slot_of(piece)) lane_entry(board.moves, colour_of(piece)) = move;
   toggle(tables, board, colour_of(piece), move);
-  if (lane() == slot_of(piece)) row_of(board.moves, colour_of(piece)) = move;
 }
 
 DEVICE void lift(const Tables &tables, Board &board, u32 piece) {
   toggle(tables, board, colour_of(piece), move_made(board, piece));
-  if (lane() == slot_of(piece)) row_of(board.moves, colour_of(piece)) = HELD;
+  if (lane() == slot_of(piece)) lane_entry(board.moves, colour_of(piece)) = HELD;
 }
 
 // The squares from which a colour may grow: all its own, but for a piece that comes last.
@@ -102,14 +98,14 @@ DEVICE Row trunk(const Tables &tables, const Board &board, u32 colour) {
 
 // The squares that a colour may cover, and those of them on which a new piece is attached.
 DEVICE Reach reach(const Tables &tables, const Board &board, u32 colour) {
-  Row own = row_of(board.own, colour);
+  Row own = lane_entry(board.own, colour);
   Neighbours near = neighbours(own);
   if (LAST_SLOT >= 0) {
     own = trunk(tables, board, colour);
     near.around = neighbours(own).around;
   }
-  Row starts = row_of(tables.starts, colour);
+  Row starts = lane_entry(tables.starts, colour);
   if (!(SHARED_STARTS && anywhere(own & starts))) near.around |= starts;
-  Row open = board.empty[lane()] & row_of(tables.territory, colour) & ~near.beside;
+  Row open = board.empty[lane()] & lane_entry(tables.territory, colour) & ~near.beside;
   return {open, near.around & open};
 }

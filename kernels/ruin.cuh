@@ -58,13 +58,14 @@ DEVICE int refill_hand(const Tables &tables, Search &search, const Taste &taste,
   for (int key; missing <= affordable && (key = queue.take());) {
     const u32 piece = piece_of(key), colour = colour_of(piece), slot = slot_of(piece);
     Reach room = reach(tables, search.board, colour);
-    const int cost = tables.cost[slot] + entry(search.state.worry, piece);
-    int stale = entry(accepted.moves, piece), move = HELD;
+    // Loaded before it is known to be needed, since it shares its address with the stale move.
+    const int costs = tables.cost[lane()] + lane_entry(search.state.worry, colour);
+    int stale = move_made(accepted, piece), move = HELD;
     // A piece that did not fit before can only have gained a place where squares were freed.
     if (stale != HELD || anywhere(room.anchors & freed))
       move = best_move(tables, search.board, search.sites, piece, room, taste, salt, stale);
     if (move != HELD) put(tables, search.board, piece, move);
-    else missing += cost;
+    else missing += __shfl_sync(WARP, costs, slot);
   }
   return missing;
 }

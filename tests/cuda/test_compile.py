@@ -11,7 +11,7 @@ from tests.cuda.nvrtc import ARCHITECTURES, compiled
 from tests.cuda.sass.listing import disassembled, parsed
 from tests.cuda.sass.profile import functions
 
-INNER_LOOPS = {"best_two", "find_sites", "draw_among"}
+INNER_LOOPS = {"best_two", "best_move", "find_sites", "draw_among"}
 
 
 def test_the_search_kernels_are_found():

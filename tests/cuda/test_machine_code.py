@@ -17,10 +17,10 @@ FEW = range(3)
 COUNTED_WITH = 13, 5
 CEILINGS = {
     "C4": (20, 380),
-    "C1": (2, 1625),
-    "Trigon": (4, 3000),
-    "Walk": (1, 1350),
-    "Count": (1, 3700),
+    "C1": (2, 1410),
+    "Trigon": (4, 2830),
+    "Walk": (1, 1070),
+    "Count": (1, 3680),
 }
 OTHER_COMPILERS = 1.3
 
