@@ -26,13 +26,13 @@ import model
 import numpy as np
 from common import answer, print_table
 
-from gpusearch.backends.choice import usable_cpus
-from gpusearch.backends.cuda.failures import GpuError
-from gpusearch.backends.cuda.installation import DRIVER_LIBRARY, load_cupy
-from gpusearch.backends.cuda.processor import CudaProcessor
-from gpusearch.backends.cuda.source import kernel_source
-from gpusearch.backends.hiring import new_worker
-from gpusearch.backends.slots import kernel_name
+from gpusearch.devices.choice import usable_cpus
+from gpusearch.devices.cuda.failures import GpuError
+from gpusearch.devices.cuda.installation import DRIVER_LIBRARY, load_cupy
+from gpusearch.devices.cuda.processor import CudaProcessor
+from gpusearch.devices.cuda.source import kernel_source
+from gpusearch.engines.hiring import new_worker
+from gpusearch.engines.local.worker import kernel_name
 from gpusearch.errors import GpusearchError
 from tests.cuda.cases import EVERY_CASE, NUMBERS, built_for, equals_the_cpu
 from tests.cuda.sass.works import WORKS as JOBS
@@ -151,7 +151,7 @@ def launches_alone(job, gpu, seconds):
         nonlocal given
         began, games = time.perf_counter(), 0
         while (spent := time.perf_counter() - began) < seconds:
-            numbers = np.arange(given, given := given + worker.appetite, dtype=np.uint64)
+            numbers = np.arange(given, given := given + worker.capacity, dtype=np.uint64)
             worker.give(numbers)
             games += len(worker.advance().games)
         return games / spent

@@ -21,8 +21,8 @@ from pathlib import Path
 
 from common import ROOT
 
-from gpusearch.search.plan import Stop
-from gpusearch.search.status import Watcher
+from gpusearch.runtime.plan import Stop
+from gpusearch.runtime.status import Watcher
 from gpusearch.store.reader import open_run
 from tests.search.replaying import GPU_SLOTS, Recording, Replayer, replayed_run
 

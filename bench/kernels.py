@@ -16,8 +16,8 @@ import sys
 from common import print_table
 from model import GPUS, TITLE, bound, described
 
-from gpusearch.backends.cuda.source import kernel_source
-from gpusearch.backends.slots import kernel_name
+from gpusearch.devices.cuda.source import kernel_source
+from gpusearch.engines.local.worker import kernel_name
 from tests.cuda import nvrtc
 from tests.cuda.cases import EVERY_CASE, built_for, equals_the_cpu
 from tests.cuda.emulator.machine import emulated_processor

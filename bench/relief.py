@@ -13,7 +13,7 @@ from pathlib import Path
 
 from common import answer, print_table
 
-from gpusearch.search.plan import Stop
+from gpusearch.runtime.plan import Stop
 from tests.search.replaying import GPU_SLOTS, Recording, Replayer, replayed_run
 
 PROBLEM = "--board", "19x19", "--family", "C1"
@@ -22,10 +22,10 @@ CREWS = {"cpu": (0, False), "auto": (1, False), "cpu --race": (0, True), "auto -
 
 
 def seconds(folder, recording, speed, stop, gpus, race, shift):
-    crew = [Replayer(recording, GPU_SLOTS, speed * SLOT_SHARE, shift) for _ in range(gpus)]
-    crew += [Replayer(recording, 1, speed, shift) for _ in range(THREADS)]
+    workers = [Replayer(recording, GPU_SLOTS, speed * SLOT_SHARE, shift) for _ in range(gpus)]
+    workers += [Replayer(recording, 1, speed, shift) for _ in range(THREADS)]
     began = time.perf_counter()
-    replayed_run(folder / "run.h5", recording, crew, stop, race=race)
+    replayed_run(folder / "run.h5", recording, workers, stop, race=race)
     return time.perf_counter() - began
 
 
@@ -33,9 +33,9 @@ def row(folder, recording, speed, stop, trials):
     """Each trial begins at another recorded restart, as another seed would."""
     shifts = [trial * len(recording.rows) // trials for trial in range(trials)]
     times = {
-        name: [seconds(folder, recording, speed, stop, *crew, shift) for shift in shifts]
-        for name, crew in CREWS.items()
-        if stop.games or not crew[1]
+        name: [seconds(folder, recording, speed, stop, *workers, shift) for shift in shifts]
+        for name, workers in CREWS.items()
+        if stop.games or not workers[1]
     }
     means = [f"{sum(times[name]) / trials:.2f}" if name in times else "" for name in CREWS]
     worst = max(auto / cpu for auto, cpu in zip(times["auto"], times["cpu"], strict=True))

@@ -1,4 +1,4 @@
-"""Tunes the weights in `gpusearch/jobs/tuned.json`.
+"""Tunes the weights in `gpusearch/engines/local/tuned.json`.
 
     python bench/tune.py roomy --generations 30 --write
 
@@ -13,9 +13,9 @@ from dataclasses import fields
 import numpy as np
 from evolution import evolve
 
-from gpusearch.backends.cpu.processor import CpuProcessor
-from gpusearch.backends.slots import SlotWorker
-from gpusearch.jobs.defaults import TUNED
+from gpusearch.devices.cpu.processor import CpuProcessor
+from gpusearch.engines.local.defaults import TUNED
+from gpusearch.engines.local.worker import SlotWorker
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
@@ -46,7 +46,7 @@ def games_a_second(profile, problem, knobs, seconds, seed):
     worker = SlotWorker(job, CpuProcessor(), allowance=STEPS_A_LAUNCH)
     began, given, games = time.thread_time(), seed % 7600, set()
     while time.thread_time() - began < seconds:
-        numbers = np.arange(given, given + worker.appetite, dtype=np.uint64)
+        numbers = np.arange(given, given + worker.capacity, dtype=np.uint64)
         worker.give(numbers * 7919 % 60_800 if sweep else numbers)
         given += len(numbers)
         games.update(map(bytes, np.sort(worker.advance().games)))

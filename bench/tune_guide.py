@@ -1,4 +1,4 @@
-"""Tunes the leanings in `gpusearch/backends/guide.py`, which steer counts and samples.
+"""Tunes the leanings in `gpusearch/engines/population/guide.py`, which steer counts and samples.
 
     python bench/tune_guide.py full --generations 25
 
@@ -12,9 +12,9 @@ from unittest.mock import patch
 import numpy as np
 from evolution import evolve
 
-from gpusearch.backends import guide
-from gpusearch.backends.annealer import Annealer
-from gpusearch.backends.cpu.processor import CpuProcessor
+from gpusearch.devices.cpu.processor import CpuProcessor
+from gpusearch.engines.population import guide
+from gpusearch.engines.population.worker import PopulationWorker
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
@@ -46,7 +46,7 @@ def main():
 
     def evenness(point, seed):
         with patch.object(guide, "leaning", return_value=decoded(point)):
-            worker = Annealer(
+            worker = PopulationWorker(
                 Job.new("count", problem, Settings(budget=budget), seed), CpuProcessor()
             )
         worker.give(np.arange(restarts, dtype=np.uint64))

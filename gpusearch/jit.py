@@ -41,7 +41,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def device(function: Function) -> Function:
+def inlined(function: Function) -> Function:
     """Compile a function that only compiled code calls. It may not allocate.
 
     Without reference counts, passing arrays and records is as cheap as in C.

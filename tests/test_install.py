@@ -57,7 +57,7 @@ def installed(requirement, folder):
 def assert_has_its_own_kernels(scripts, package, folder):
     script = """if True:
         import json
-        from gpusearch.backends.cuda.source import FOLDER
+        from gpusearch.devices.cuda.source import FOLDER
         print(json.dumps(str(FOLDER)))"""
     found = Path(json.loads(call(scripts / "python", "-c", script, cwd=folder)))
     assert found == package / "kernels"

@@ -160,7 +160,7 @@ STUCK_PROOF = """
 import threading
 from gpusearch.cli import main
 from gpusearch.notices import LOGGER
-from gpusearch.search.aside import Aside
+from gpusearch.runtime.background import Aside
 told = threading.Event()
 LOGGER.addFilter(lambda record: told.set() or True)
 Aside(lambda cancelled: told.wait())  # like the compiler, it cannot be cancelled

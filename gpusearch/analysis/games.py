@@ -13,7 +13,7 @@ from gpusearch.errors import InputError
 from gpusearch.jobs.job import WEIGHED_KINDS, Job
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
-from gpusearch.search.sources import checked
+from gpusearch.store.game_file import checked
 from gpusearch.store.stored import GameBlock
 
 BLOCK_GAMES = 2048  # their grids stay in the processor's cache

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpusearch.jit import device, kernel
+from gpusearch.jit import inlined, kernel
 
 Array = NDArray[Any]
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -36,7 +36,7 @@ def spread(by_move: Array, owners: Array) -> NDArray[np.int8]:
     return grids
 
 
-@device
+@inlined
 def _recolour(grid: Array, squares: Array, label: Array, form: Array) -> None:
     """Read `squares` into `form`: 0 if empty, and colours from 1 in the order that they appear."""
     for colour in range(_LABELS):
@@ -50,7 +50,7 @@ def _recolour(grid: Array, squares: Array, label: Array, form: Array) -> None:
         form[k] = label[colour]
 
 
-@device
+@inlined
 def _compare(one: Array, other: Array) -> int:
     for k in range(len(one)):
         if one[k] != other[k]:

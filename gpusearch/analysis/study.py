@@ -11,7 +11,7 @@ from gpusearch.analysis.conditions import Condition
 from gpusearch.analysis.survey import Group, Input, survey
 from gpusearch.errors import InputError
 from gpusearch.formats.reading import STANDARD_INPUT, FileName
-from gpusearch.search.sources import GameFile
+from gpusearch.store.game_file import GameFile
 from gpusearch.store.stored import Advance, StoredJob
 
 

@@ -61,8 +61,8 @@ def traces(
     """`numbers` must be among the job's restarts."""
     wanted = np.array(sorted(numbers), np.uint64)
     if missing := set(wanted.tolist()) - set(stored.traced):
-        from gpusearch.backends.cpu.processor import is_compiled
-        from gpusearch.search.replay import check_replayable
+        from gpusearch.devices.cpu.processor import is_compiled
+        from gpusearch.runtime.replay import check_replayable
 
         check_replayable(stored.job)
         compiling = "" if is_compiled(stored.job) else ", after compiling the search"
@@ -79,7 +79,7 @@ def _trace(stored: StoredJob, row: np.void) -> Trace:
     number, steps, deepest, outcome = row.tolist()
     replayed = number not in stored.trace_extents
     if replayed:
-        from gpusearch.search.replay import replay  # which loads the search
+        from gpusearch.runtime.replay import replay  # which loads the search
 
         batch = replay(stored.job, number)
         if batch.rows.tolist() != [row.tolist()]:

@@ -87,7 +87,7 @@ class Game:
         return f"<Game: {self._job.problem}; seed {self.seed}, restart {self.restart}>"
 
     def _repr_svg_(self) -> str:
-        from gpusearch.views.svg import board_svg
+        from gpusearch.views.boards.svg import board_svg
 
         return board_svg(self._position)
 

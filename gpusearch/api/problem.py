@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gpusearch.api.values import text, whole
 from gpusearch.formats.reading import STANDARD_INPUT
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 FileName = str | os.PathLike[str]
 Names = str | Iterable[str]

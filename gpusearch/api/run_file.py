@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from gpusearch.api.game import Game
 from gpusearch.api.values import whole
+from gpusearch.check.files import verify
 from gpusearch.errors import GpusearchError, InputError
-from gpusearch.search.replay import replay
-from gpusearch.search.sources import GameFile, checked
-from gpusearch.search.verification import verify
+from gpusearch.runtime.replay import replay
 from gpusearch.store import reader
+from gpusearch.store.game_file import GameFile, checked
 
 
 class Run(Sequence[Game]):

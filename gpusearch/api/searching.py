@@ -14,18 +14,18 @@ from gpusearch.api.game import Game
 from gpusearch.api.problem import Problem
 from gpusearch.api.run_file import Run
 from gpusearch.api.values import gpu_numbers, seconds, text, whole
-from gpusearch.backends.choice import MAX_THREADS
+from gpusearch.devices.choice import MAX_THREADS
+from gpusearch.devices.hardware import Hardware
 from gpusearch.jobs.job import MAX_SEED
+from gpusearch.jobs.limits import MAX_TRACES
 from gpusearch.jobs.settings import Settings
 from gpusearch.notices import LOGGER
-from gpusearch.search.crew import Hardware
-from gpusearch.search.engine import Search
-from gpusearch.search.limits import MAX_TRACES
-from gpusearch.search.order import Order
-from gpusearch.search.plan import Prefix, Race, Stop
-from gpusearch.search.proof import Prover
-from gpusearch.search.session import Session
-from gpusearch.search.status import Watcher
+from gpusearch.runtime.plan import Prefix, Race, Stop
+from gpusearch.runtime.proof import Prover
+from gpusearch.runtime.request import Request
+from gpusearch.runtime.search import Search
+from gpusearch.runtime.session import Session
+from gpusearch.runtime.status import Watcher
 from gpusearch.store.stored import GameBlock
 
 
@@ -59,7 +59,7 @@ def run(
         with ExitStack() as stack:
             watcher = Watcher(say=LOGGER.info)
             if progress:
-                from gpusearch.views.progress import showing_progress
+                from gpusearch.views.terminal.progress import showing_progress
 
                 show, say = stack.enter_context(showing_progress())
                 watcher = Watcher(show, say=say)
@@ -86,9 +86,9 @@ def find_games(problem: Problem | None = None, **options: Any) -> Iterator[Game]
     watcher, ordered = Watcher(say=LOGGER.info), 0 if order.race else stop.games
 
     def games() -> Iterator[Game]:
-        with closing(order.hardware.crew(job, watcher.say)) as crew:
+        with closing(order.hardware.workers(job, watcher.say)) as workers:
             prover = Prover(job.problem, job.spared)
-            search = Search(job, plan, crew, watcher, stop.seconds, prover=prover)
+            search = Search(job, plan, workers, watcher, stop.seconds, prover=prover)
             with closing(search.batches()) as batches:
                 blocks = (GameBlock(job, batch.game_numbers, batch.games) for batch in batches)
                 for block in _in_order(blocks, plan, ordered) if ordered else blocks:
@@ -128,12 +128,12 @@ def _order(
     devices: Sequence[int] | None = None,
     scheduler: str | None = None,
     **knobs: Any,
-) -> Order:
+) -> Request:
     for name in knobs.keys() - {knob.name for knob in fields(Settings)}:
         raise TypeError(f"{name!r} is no option of a search. Those of a problem go to Problem().")
     if not isinstance(problem, Problem | None):
         raise TypeError(f"Describe the problem with gpusearch.Problem(), not with {problem!r}.")
-    return Order(
+    return Request(
         problem=lambda: (problem or Problem())._problem,
         clashes=lambda stored: ["The problem"] if problem and problem._problem != stored else [],
         inputs=problem._files if problem else (),

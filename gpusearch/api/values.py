@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
-from gpusearch.backends.choice import read_gpu_numbers
+from gpusearch.devices.choice import read_gpu_numbers
 from gpusearch.errors import InputError
 from gpusearch.jobs.settings import is_whole
 

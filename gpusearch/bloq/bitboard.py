@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from gpusearch.jit import device, kernel
+from gpusearch.jit import inlined, kernel
 
 RANK = 8
 FILE_A = 0x0101010101010101
@@ -30,17 +30,17 @@ class Position(NamedTuple):
     rival_hand: int
 
 
-@device
+@inlined
 def lowest(bits: int) -> int:
     return int(trailing_zeros(bits))
 
 
-@device
+@inlined
 def highest(bits: int) -> int:
     return 63 - int(leading_zeros(bits))
 
 
-@device
+@inlined
 def count(bits: int) -> int:
     total = 0
     while bits:  # LLVM makes one instruction of this
@@ -49,18 +49,18 @@ def count(bits: int) -> int:
     return total
 
 
-@device
+@inlined
 def beside(bits: int) -> int:
     return bits << 1 | bits >> 1 | bits << RANK | bits >> RANK
 
 
-@device
+@inlined
 def clear_blocks(clear: int) -> int:
     """The 2x2 blocks that hold no bloq, each by its lowest square."""
     return clear & clear >> 1 & clear >> RANK & clear >> RANK + 1
 
 
-@device
+@inlined
 def slide_end(free: int, square: int, direction: int) -> int:
     """Where a pawn stops: on its own square if it cannot go that way."""
     stops = ~free
@@ -75,20 +75,20 @@ def slide_end(free: int, square: int, direction: int) -> int:
     return highest(stops << 1 | 1)
 
 
-@device
+@inlined
 def free_squares(p: Position) -> int:
     """The squares that the mover's pawn may cross."""
     return p.clear ^ 1 << p.rival
 
 
-@device
+@inlined
 def candidates(p: Position) -> int:
     """Every legal move, and the few more that `is_legal` turns down."""
     taken = 1 << p.pawn | 1 << p.rival | 1 << p.goal | 1 << p.rival_goal
     return SLIDES | (p.clear & ~taken if p.hand else 0)
 
 
-@device
+@inlined
 def after(p: Position, move: int) -> Position:
     if move >= SLIDE:
         clear, pawn, hand = p.clear, slide_end(free_squares(p), p.pawn, move), p.hand
@@ -97,12 +97,12 @@ def after(p: Position, move: int) -> Position:
     return Position(clear, p.rival, pawn, p.rival_goal, p.goal, p.rival_hand, hand)
 
 
-@device
+@inlined
 def rival_is_home(p: Position) -> bool:
     return p.rival == p.rival_goal
 
 
-@device
+@inlined
 def can_slide(p: Position) -> bool:
     return beside(1 << p.pawn) & free_squares(p) != 0
 
@@ -115,7 +115,7 @@ def joined(clear: int, start: int, end: int) -> bool:
     return reached >> end & 1 != 0
 
 
-@device
+@inlined
 def may_cut(clear: int, square: int) -> bool:
     """False if the clear neighbours of a square are joined right around it, as they mostly are."""
     bit = 1 << square
@@ -123,7 +123,7 @@ def may_cut(clear: int, square: int) -> bool:
     return count(beside(bit) & clear) - links > 1
 
 
-@device
+@inlined
 def is_legal(p: Position, move: int, then: Position) -> bool:
     """Whether a candidate, which leads to `then`, may be played."""
     if move >= SLIDE:

@@ -36,7 +36,7 @@ from gpusearch.bloq.table import (
     record,
 )
 from gpusearch.bloq.tactics import FAR, least_slides, rival_keeps_a_move, threats, wins_at_once
-from gpusearch.jit import device, kernel
+from gpusearch.jit import inlined, kernel
 
 SAFE, WINS, STOPPED = range(3)
 
@@ -75,7 +75,7 @@ def prove(
     return _search(table, threads[number], p, attacking, plies, plies == ENDLESS)
 
 
-@device
+@inlined
 def _search(
     table: Table, thread: Any, p: Position, attacking: bool, plies: int, just_placed: bool
 ) -> int:
@@ -129,7 +129,7 @@ def _search(
     return result
 
 
-@device
+@inlined
 def _useful_attacks(p: Position, plies: int) -> int:
     """The moves that might win in time, given that none wins at once."""
     turns = (plies + 1) // 2
@@ -142,7 +142,7 @@ def _useful_attacks(p: Position, plies: int) -> int:
     return candidates(p)
 
 
-@device
+@inlined
 def _is_worth_remembering(p: Position, attacking: bool, plies: int) -> bool:
     """A look-up misses the cache, which costs more than a small search."""
     if p.hand if attacking else p.rival_hand:
@@ -150,7 +150,7 @@ def _is_worth_remembering(p: Position, attacking: bool, plies: int) -> bool:
     return plies > 4 and not attacking
 
 
-@device
+@inlined
 def _next_move(
     thread: Any, p: Position, key: int, untried: int, hint: int, threatening: int
 ) -> int:
@@ -169,7 +169,7 @@ def _next_move(
     return lowest(untried)
 
 
-@device
+@inlined
 def _settle(table: Table, thread: Any, clear: int, first: int, proved: bool) -> None:
     """Drop the assumptions from `first` on, and keep them as facts if they are proved."""
     for index in range(first, thread.assumptions):

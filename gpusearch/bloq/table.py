@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.bloq.bitboard import NO_MOVE, Position, count
-from gpusearch.jit import device, kernel
+from gpusearch.jit import inlined, kernel
 
 Table = NDArray[np.int64]
 
@@ -27,14 +27,14 @@ def new_table(doublings: int) -> Table:
     return np.zeros(BUCKET << KEY_BITS + doublings, np.int64)
 
 
-@device
+@inlined
 def key_of(p: Position, attacking: bool) -> int:
     """All of a question but the clear squares, in KEY_BITS bits."""
     roles = 2 * (p.goal == 0) + attacking
     return p.pawn | p.rival << 6 | p.hand << 12 | p.rival_hand << 15 | roles << 18
 
 
-@device
+@inlined
 def _packed(clear: int) -> int:
     """The board without its unused file."""
     clear = clear & 0x007F007F007F007F | (clear & 0x7F007F007F007F00) >> 1
@@ -42,18 +42,18 @@ def _packed(clear: int) -> int:
     return clear & 0x000000000FFFFFFF | (clear & 0x0FFFFFFF00000000) >> 4
 
 
-@device
+@inlined
 def _bucket(table: Table, squares: int, key: int) -> int:
     mixed = (squares ^ squares >> 23) * 0x2545F4914F6CDD1D
     return ((mixed >> 32) + key) * BUCKET & len(table) - 1
 
 
-@device
+@inlined
 def _holds(entry: int, squares: int) -> bool:
     return (entry ^ squares << _SQUARES_AT) >> _SQUARES_AT == 0
 
 
-@device
+@inlined
 def look_up(table: Table, clear: int, key: int) -> int:
     """The entry for a question, or 0."""
     squares = _packed(clear)
@@ -65,7 +65,7 @@ def look_up(table: Table, clear: int, key: int) -> int:
     return 0
 
 
-@device
+@inlined
 def record(table: Table, clear: int, key: int, verdict: int, move: int) -> None:
     """Keep a verdict (flags and plies) in place of the one that is cheapest to prove again."""
     squares = _packed(clear)
@@ -83,7 +83,7 @@ def record(table: Table, clear: int, key: int, verdict: int, move: int) -> None:
     table[victim] = squares << _SQUARES_AT | move << _MOVE_AT | verdict
 
 
-@device
+@inlined
 def is_won(entry: int, plies: int) -> bool:
     """Whether an entry proves that the attacker wins within so many plies."""
     if plies == ENDLESS:
@@ -91,17 +91,17 @@ def is_won(entry: int, plies: int) -> bool:
     return entry & WON != 0 and plies_of(entry) <= plies
 
 
-@device
+@inlined
 def is_safe(entry: int, plies: int) -> bool:
     return entry & WON == 0 and plies_of(entry) >= plies
 
 
-@device
+@inlined
 def plies_of(entry: int) -> int:
     return entry & ENDLESS
 
 
-@device
+@inlined
 def move_of(entry: int) -> int:
     return entry >> _MOVE_AT & 63
 

@@ -19,18 +19,18 @@ from gpusearch.bloq.bitboard import (
     lowest,
     slide_end,
 )
-from gpusearch.jit import device
+from gpusearch.jit import inlined
 
 FAR = 3  # `least_slides` counts no further
 
 
-@device
+@inlined
 def _forward(p: Position) -> int:
     """The first of the two directions that lead toward the mover's goal."""
     return NORTH if p.goal else SOUTH
 
 
-@device
+@inlined
 def wins_at_once(p: Position) -> bool:
     free, forward = free_squares(p), _forward(p)
     if p.goal in (slide_end(free, p.pawn, forward), slide_end(free, p.pawn, forward + 1)):
@@ -51,7 +51,7 @@ def wins_at_once(p: Position) -> bool:
     return False
 
 
-@device
+@inlined
 def _is_stuck(p: Position) -> bool:
     if count(beside(1 << p.rival) & p.clear) > 1:
         return False
@@ -61,7 +61,7 @@ def _is_stuck(p: Position) -> bool:
     return legal_moves(p) == 0
 
 
-@device
+@inlined
 def threats(p: Position) -> int:
     """The slides after which one more would reach the goal."""
     free, forward, found = free_squares(p), _forward(p), 0
@@ -71,7 +71,7 @@ def threats(p: Position) -> int:
     return found
 
 
-@device
+@inlined
 def least_slides(p: Position) -> int:
     """The fewest slides that could take the mover home, whatever is placed meanwhile, up to FAR.
 
@@ -88,12 +88,12 @@ def least_slides(p: Position) -> int:
     return 2 if ends & edges else FAR
 
 
-@device
+@inlined
 def _span(one: int, other: int) -> int:
     return (2 << max(one, other)) - (1 << min(one, other))
 
 
-@device
+@inlined
 def rival_keeps_a_move(p: Position, plies: int) -> bool:
     """True only if the rival cannot be left without a legal move within so many plies.
 

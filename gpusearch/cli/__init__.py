@@ -12,7 +12,7 @@ from gpusearch.cli.output import saying_notices
 from gpusearch.cli.signals import leave
 from gpusearch.cli.streams import harden_streams
 from gpusearch.errors import GpusearchError, InputError
-from gpusearch.search.aside import is_any_working
+from gpusearch.runtime.background import is_any_working
 from gpusearch.version import __version__
 
 

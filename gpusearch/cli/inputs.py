@@ -28,7 +28,7 @@ def check_one_way_to_choose(game: int | None, selection: object) -> None:
 def progress(doing: str, total: int) -> AbstractContextManager[Advance]:
     """A meter, unless the amount of work is unknown."""
     from gpusearch.store.stored import unwatched
-    from gpusearch.views.meter import meter
+    from gpusearch.views.terminal.meter import meter
 
     return meter(doing, total) if total else nullcontext(unwatched)
 
@@ -36,7 +36,7 @@ def progress(doing: str, total: int) -> AbstractContextManager[Advance]:
 def legal_entry(path: FileName, game: int | None, **hints: Any) -> Entry:
     """As `pick_entry`, for a command whose answer means nothing in an illegal position."""
     from gpusearch.rules.legality import faults
-    from gpusearch.search.sources import pick_entry
+    from gpusearch.store.game_file import pick_entry
 
     entry = pick_entry(path, game, **hints)
     for fault in faults(entry.position, turns=False):

@@ -8,7 +8,7 @@ import click
 
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
-from gpusearch.search.options import ProblemOptions, option_name
+from gpusearch.runtime.options import ProblemOptions, option_name
 
 # What is on the table, and then what is asked of the game.
 _RULES: dict[str, dict[str, Any]] = {

@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from gpusearch.cli.values import Count, Duration
+from gpusearch.jobs.limits import DEFAULT_GAMES, DEFAULT_TRACES, MAX_TRACES, MAX_WEIGHING_BUDGET
 from gpusearch.jobs.settings import Settings
-from gpusearch.search.limits import DEFAULT_GAMES, DEFAULT_TRACES, MAX_TRACES, MAX_WEIGHING_BUDGET
 
 Command = Callable[..., Any]
 
@@ -21,7 +21,7 @@ class _Devices(click.ParamType[tuple[int, ...]]):
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> tuple[int, ...]:
-        from gpusearch.backends.choice import read_gpu_numbers
+        from gpusearch.devices.choice import read_gpu_numbers
 
         if (numbers := read_gpu_numbers(str(value))) is None:
             self.fail(f"{str(value)[:40]!r} is not a list of GPU numbers such as 0,2.", param, ctx)
@@ -108,7 +108,7 @@ def untraced_order_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_hardware(**options: Any) -> Any:
-        from gpusearch.search.crew import Hardware
+        from gpusearch.devices.hardware import Hardware
 
         chosen = {option.name: options.pop(option.name) for option in fields(Hardware)}
         return command(hardware=Hardware(**chosen), **options)

@@ -10,18 +10,18 @@ from rich.console import Console
 
 from gpusearch.cli.output import print_json, say
 from gpusearch.cli.signals import Signals
+from gpusearch.jobs.limits import DEFAULT_RESTARTS
 from gpusearch.rules.position import Position
-from gpusearch.search.limits import DEFAULT_RESTARTS
-from gpusearch.search.order import Order
-from gpusearch.search.plan import Plan, Stop
-from gpusearch.search.session import FOLD_UNITS, Session, Summary
-from gpusearch.search.status import Watcher
+from gpusearch.runtime.plan import Plan, Stop
+from gpusearch.runtime.request import Request
+from gpusearch.runtime.session import FOLD_UNITS, Session, Summary
+from gpusearch.runtime.status import Watcher
 from gpusearch.store.stored import StoredJob
-from gpusearch.views.advice import advice
-from gpusearch.views.counts import solution_noun
-from gpusearch.views.meter import meter
-from gpusearch.views.progress import counted, duration, showing_progress
-from gpusearch.views.terminal import board_text
+from gpusearch.views.boards.text import board_text
+from gpusearch.views.terminal.advice import advice
+from gpusearch.views.terminal.counts import solution_noun
+from gpusearch.views.terminal.meter import meter
+from gpusearch.views.terminal.progress import counted, duration, showing_progress
 
 _NOTABLE_STALL = 0.05  # of the run's time
 _NOUNS = {"walk": "walked game", "sample": "sampled game"}
@@ -29,7 +29,7 @@ _NOUNS = {"walk": "walked game", "sample": "sampled game"}
 
 @contextmanager
 def carried_out(
-    order: Order, planner: Callable[[StoredJob], Plan] | None = None
+    order: Request, planner: Callable[[StoredJob], Plan] | None = None
 ) -> Iterator[tuple[Session, Summary]]:
     """Searches, and then lets the caller tell the result. After a signal, exits with its code."""
     with Signals() as signals:
@@ -55,7 +55,7 @@ def figures(session: Session, summary: Summary) -> dict[str, Any]:
     """The JSON keys that every search has."""
     return {
         "file": str(summary.file),
-        "backend": session.search.crew.backend,
+        "backend": session.search.workers.backend,
         "family": session.job.problem.family,
         "seed": session.job.seed,
         "restarts": summary.restarts,
@@ -116,7 +116,7 @@ def _announce(session: Session) -> None:
     job, held = session.job, session.held
     say(f"Problem: {job.problem}.")
     how = job.settings.strategy if job.kind in ("search", "sweep") else job.kind
-    where = session.search.crew.label
+    where = session.search.workers.label
     say(f"Search: {how}, budget {job.settings.budget:,}, seed {job.seed}, on {where}.")
     if held.restarts:
         say(f"Resuming from {counted(held.restarts, 'restart')} and {counted(held.games, 'game')}.")

@@ -9,7 +9,7 @@ from gpusearch.cli.inputs import progress
 from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.selection_options import Command, where_option
 from gpusearch.errors import InputError
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 
 def study_options(command: Command) -> Command:

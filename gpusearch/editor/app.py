@@ -26,7 +26,7 @@ from gpusearch.rules.legality import faults
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.variants import VARIANTS
-from gpusearch.views.svg import board_svg
+from gpusearch.views.boards.svg import board_svg
 
 MAX_REQUEST = 4_000_000  # bytes
 _TOO_LARGE = f"That is more than {MAX_REQUEST // 10**6} MB. Give large files to gpusearch edit."

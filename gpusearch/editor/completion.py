@@ -10,8 +10,8 @@ from gpusearch.errors import GpusearchError, InputError
 from gpusearch.rules.legality import CURABLE_RULES, faults
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
-from gpusearch.search.engine import solve
-from gpusearch.search.status import Status
+from gpusearch.runtime.search import solve
+from gpusearch.runtime.status import Status
 
 REPORT_SECONDS = 0.2
 # A search takes every processor, so a second page waits for the first.

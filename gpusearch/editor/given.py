@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
+from gpusearch.devices.hardware import Hardware
 from gpusearch.editor.wire import Json
 from gpusearch.formats.entry import Entry
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import Ruleset
-from gpusearch.search.crew import Hardware
-from gpusearch.search.options import ProblemOptions
-from gpusearch.search.sources import GameFile, checked
+from gpusearch.runtime.options import ProblemOptions
+from gpusearch.store.game_file import GameFile, checked
 from gpusearch.store.reader import open_run
 
 MAX_BOARDS = 1_000  # of a text file or a record; a run is read a game at a time

@@ -14,8 +14,8 @@ from gpusearch.rules.placements import Shape
 from gpusearch.rules.problem import family_images
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
 from gpusearch.rules.symmetry import FAMILIES, MIRROR, Symmetry
-from gpusearch.views import palette
-from gpusearch.views.outline import polygon
+from gpusearch.views.boards import palette
+from gpusearch.views.boards.outline import polygon
 
 _FAMILY_LABELS = {
     "C1": "no symmetry",

@@ -1,1 +1,1 @@
-"""The vocabulary that backends, the store and the scheduler share: work to do, and its results."""
+"""The vocabulary that all later layers share: work to do, and its results."""

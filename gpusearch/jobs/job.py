@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from gpusearch.jobs.defaults import check_hole, settled, weighing_budget
+from gpusearch.engines.local.defaults import check_hole, settled, weighing_budget
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.board import Square
 from gpusearch.rules.problem import Problem

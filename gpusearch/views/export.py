@@ -15,10 +15,10 @@ from gpusearch.formats.blksgf import is_reseated, to_blksgf
 from gpusearch.formats.destination import check_destination, promised_format, replacing
 from gpusearch.formats.reading import STANDARD_INPUT, FileName
 from gpusearch.rules.position import Position
-from gpusearch.search.sources import GameFile
+from gpusearch.store.game_file import GameFile
 from gpusearch.store.stored import Advance, GameBlock, unwatched
+from gpusearch.views.boards.svg import board_svg
 from gpusearch.views.listing import write_csv, write_text
-from gpusearch.views.svg import board_svg
 
 MAX_FILES = 10_000
 STREAMS = ("text", "csv")  # the formats that hold any number of games
@@ -26,7 +26,7 @@ Progress = Callable[[str, int], AbstractContextManager[Advance]]  # from what is
 
 
 def _png(position: Position) -> bytes:
-    from gpusearch.views.png import board_png  # matplotlib is slow to import
+    from gpusearch.views.boards.png import board_png  # matplotlib is slow to import
 
     return board_png(position)
 

@@ -10,7 +10,7 @@ import pytest
 
 import gpusearch
 from gpusearch import InputError, Problem, find_games, open_run, run
-from gpusearch.search.engine import solve
+from gpusearch.runtime.search import solve
 from tests.support import ROOT, answer
 
 CPU = {"backend": "cpu"}

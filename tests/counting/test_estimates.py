@@ -10,13 +10,13 @@ import pytest
 from scipy.stats import chisquare
 
 import gpusearch
-from gpusearch.backends.annealer import Annealer
-from gpusearch.backends.cpu.processor import CpuProcessor
+from gpusearch.check.games import check_batch
+from gpusearch.devices.cpu.processor import CpuProcessor
+from gpusearch.engines.population.worker import PopulationWorker
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
-from gpusearch.search.check import check_batch
-from gpusearch.search.counting.weights import LEAST_EFFECTIVE, Weights
-from gpusearch.views.counts import estimate_text
+from gpusearch.tasks.estimate import LEAST_EFFECTIVE, Weights
+from gpusearch.views.terminal.counts import estimate_text
 from tests.counting.plain import CONSTRAINED, games, problem
 from tests.support import DATA, answer, invoke
 
@@ -26,7 +26,7 @@ KNOWN = json.loads((DATA / "exact.json").read_text())["perfect_games"]
 def log_weights(posed, restarts, budget):
     """By restart, with minus infinity for one that found no game."""
     job = Job.new("count", posed, Settings(budget=budget), 1)
-    worker, logs = Annealer(job, CpuProcessor()), np.full(restarts, -np.inf)
+    worker, logs = PopulationWorker(job, CpuProcessor()), np.full(restarts, -np.inf)
     worker.give(np.arange(restarts, dtype=np.uint64))
     while worker.busy:
         batch = worker.advance()
@@ -145,7 +145,7 @@ def test_a_sample_resumes(file, tmp_path):
 
 def test_a_long_restart_goes_on_from_its_checkpoint():
     job = Job.new("count", problem(board="12x12", size=4), Settings(budget=300_000), 1)
-    first, second = Annealer(job, CpuProcessor()), Annealer(job, CpuProcessor())
+    first, second = PopulationWorker(job, CpuProcessor()), PopulationWorker(job, CpuProcessor())
     first.give(np.zeros(1, np.uint64))
     assert not len(first.advance().rows)
     second.restore(first.checkpoint())

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from gpusearch.engines.exhaustive.exact import count_exact
 from gpusearch.rules.constraints import objections
-from gpusearch.search.counting.exact import count_exact
 from tests.counting.plain import CONSTRAINED, games, problem
 from tests.support import DATA
 

@@ -5,10 +5,10 @@ from functools import cache, partial
 
 import numpy as np
 
-from gpusearch.backends.annealer import Annealer
-from gpusearch.backends.cpu.processor import CpuProcessor
-from gpusearch.backends.slots import SlotWorker
-from gpusearch.backends.tables import job_tables, problem_tables
+from gpusearch.devices.cpu.processor import CpuProcessor
+from gpusearch.engines.common.tables import job_tables, problem_tables
+from gpusearch.engines.local.worker import SlotWorker
+from gpusearch.engines.population.worker import PopulationWorker
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
@@ -61,7 +61,7 @@ def on_cpu(job, numbers=NUMBERS):
 
 def weighed(job, processor):
     """A count's rows, and each game with its weight."""
-    worker = Annealer(job, processor)
+    worker = PopulationWorker(job, processor)
     worker.give(np.arange(4, dtype=np.uint64))
     rows, games = set(), {}
     while worker.busy:

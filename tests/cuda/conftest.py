@@ -3,9 +3,9 @@ from contextlib import suppress
 
 import pytest
 
-from gpusearch.backends.cuda import source
-from gpusearch.backends.cuda.installation import DRIVER_LIBRARY, load_cupy
-from gpusearch.backends.cuda.processor import CudaProcessor
+from gpusearch.devices.cuda import source
+from gpusearch.devices.cuda.installation import DRIVER_LIBRARY, load_cupy
+from gpusearch.devices.cuda.processor import CudaProcessor
 from tests.cuda.emulator.machine import emulated_processor
 from tests.cuda.sass.program import UnknownInstruction
 from tests.support import unavailable

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from gpusearch.backends.cuda.source import OPTIONS
-from gpusearch.backends.layout import WARPS_PER_BLOCK
+from gpusearch.devices.cuda.source import OPTIONS
+from gpusearch.engines.common.layout import WARPS_PER_BLOCK
 from tests.support import unavailable
 
 # A multiprocessor's most warps, most blocks and KiB of shared memory. Each has 65,536 registers.

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from gpusearch.backends.choice import choose_processors, usable_cpus
-from gpusearch.backends.cuda import installation
+from gpusearch.devices.choice import choose_processors, usable_cpus
+from gpusearch.devices.cuda import installation
 from gpusearch.errors import GpusearchError, InputError
 from tests.cuda.cases import CASES, on_cpu, run
 from tests.cuda.emulator.fake_cupy import CUDARuntimeError, Device
@@ -84,8 +84,8 @@ def test_bad_options(options):
 def test_without_a_driver_cupy_is_never_imported():
     script = """if True:
         import sys
-        from gpusearch.backends import choice
-        from gpusearch.backends.cuda import installation
+        from gpusearch.devices import choice
+        from gpusearch.devices.cuda import installation
         installation.DRIVER_LIBRARY = "libabsent.so"
         choice.choose_processors(say=print)
         assert "cupy" not in sys.modules"""

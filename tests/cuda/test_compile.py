@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from gpusearch.backends.cuda.source import kernel_names, kernel_source
-from gpusearch.backends.slots import SlotWorker, kernel_name
+from gpusearch.devices.cuda.source import kernel_names, kernel_source
+from gpusearch.engines.local.worker import SlotWorker, kernel_name
 from tests.cuda.cases import ANY_PROBLEM, CASES, built_for, job
 from tests.cuda.emulator.machine import emulated_processor
 from tests.cuda.nvrtc import ARCHITECTURES, compiled

@@ -5,8 +5,8 @@ from types import ModuleType
 
 import pytest
 
-from gpusearch.backends.cluster.station import describe, survey
-from gpusearch.backends.cuda.failures import GpuError
+from gpusearch.devices.cluster.remote import describe, survey
+from gpusearch.devices.cuda.failures import GpuError
 from tests.cuda.cases import CASES
 from tests.cuda.emulator.fake_cupy import Device
 from tests.cuda.emulator.machine import install

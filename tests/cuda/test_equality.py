@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from gpusearch.backends.cpu.processor import CpuProcessor
-from gpusearch.backends.slots import SlotWorker
+from gpusearch.devices.cpu.processor import CpuProcessor
+from gpusearch.engines.local.worker import SlotWorker
 from gpusearch.errors import InputError
 from gpusearch.jobs.batch import Outcome
 from gpusearch.rules.constraints import objections

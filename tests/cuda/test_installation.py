@@ -10,7 +10,7 @@ from importlib import metadata
 import pytest
 from packaging.requirements import Requirement
 
-from gpusearch.backends.cuda import installation
+from gpusearch.devices.cuda import installation
 from tests.support import ROOT, program, unavailable
 
 CUDA_13 = "cupy-cuda13x", "nvidia-cuda-nvrtc", "nvidia-cuda-runtime"

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from gpusearch.backends.cuda import source
-from gpusearch.backends.cuda.processor import BYTES_PER_SLOT, CudaProcessor
-from gpusearch.backends.layout import WARPS_PER_BLOCK
+from gpusearch.devices.cuda import source
+from gpusearch.devices.cuda.processor import BYTES_PER_SLOT, CudaProcessor
+from gpusearch.engines.common.layout import WARPS_PER_BLOCK
 from gpusearch.errors import GpusearchError
 from tests.cuda.cases import ANY_PROBLEM
 from tests.cuda.emulator.fake_cupy import Device, FakeCupy

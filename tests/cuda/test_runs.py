@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from gpusearch.backends.slots import SlotWorker
+from gpusearch.engines.local.worker import SlotWorker
 from gpusearch.store.reader import open_run
 from tests.cuda.emulator.fake_cupy import Device
 from tests.cuda.emulator.machine import environment, install

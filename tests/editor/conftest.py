@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
+from gpusearch.devices.hardware import Hardware
 from gpusearch.editor.given import Given, read_games
 from gpusearch.editor.server import address, listen
-from gpusearch.search.crew import Hardware
 from tests.browser import DESKTOP, PHONE, browser  # noqa: F401
 from tests.editor.driver import Editor
 

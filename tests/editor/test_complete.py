@@ -6,6 +6,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from gpusearch.devices.hardware import Hardware
 from gpusearch.editor import completion
 from gpusearch.editor.app import create_app
 from gpusearch.editor.given import Given
@@ -17,9 +18,8 @@ from gpusearch.rules.legality import in_turn_order
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
-from gpusearch.search.crew import Hardware
-from gpusearch.search.engine import Solution
-from gpusearch.search.status import Status
+from gpusearch.runtime.search import Solution
+from gpusearch.runtime.status import Status
 from tests import referee
 from tests.editor.driver import PERFECT
 from tests.support import invoke

@@ -22,7 +22,7 @@ from gpusearch.rules.legality import in_turn_order
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 from gpusearch.views import export, listing
 from tests import referee
 from tests.formats.samples import BOARDS, ROWS, numbered, perfect, played, text, write_run

@@ -7,16 +7,16 @@ from functools import cache, partial
 
 import numpy as np
 
+from gpusearch.devices.hardware import Hardware
 from gpusearch.errors import GpusearchError
 from gpusearch.jobs.batch import ROW, Batch, Best, Outcome
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
-from gpusearch.search.crew import Hardware
-from gpusearch.search.order import Order
-from gpusearch.search.plan import Stop
-from gpusearch.search.session import Session
-from gpusearch.search.status import Watcher
+from gpusearch.runtime.plan import Stop
+from gpusearch.runtime.request import Request
+from gpusearch.runtime.session import Session
+from gpusearch.runtime.status import Watcher
 
 PROBLEM = pose(ruleset(board="4x4", colours=1, max_size=2), "C1")
 FOREVER = 10**12
@@ -54,7 +54,7 @@ class FakeWorker:
     flying: dict = field(default_factory=dict)
 
     @property
-    def appetite(self):
+    def capacity(self):
         return max(0, self.slots * self.pace - len(self.queue))
 
     @property
@@ -89,8 +89,8 @@ class FakeWorker:
         return Batch(rows, games, best=Best(1, (0,), (int(game()[0]),)), work=self.pace)
 
 
-class FakeCrew:
-    backend, label, expecting, deserted = "cpu", "scripted workers", False, False
+class FakeWorkers:
+    backend, label, expecting, empty = "cpu", "scripted workers", False, False
 
     def __init__(self, workers):
         self.workers = list(workers)
@@ -98,7 +98,7 @@ class FakeCrew:
     def is_compiled(self, job):
         return True
 
-    def recruits(self, job, traced):
+    def arrivals(self, job, traced):
         workers, self.workers = self.workers, []
         return [(f"Fake {n}", partial(lambda w: w, worker)) for n, worker in enumerate(workers)]
 
@@ -108,20 +108,20 @@ class FakeCrew:
 
 @dataclass(frozen=True)
 class FakeHardware(Hardware):
-    workers: tuple = ()
+    scripted: tuple = ()
 
-    def crew(self, job, say):
-        return FakeCrew(self.workers)
+    def workers(self, job, say):
+        return FakeWorkers(self.scripted)
 
 
 def fake_run(path, *workers, watcher=None, restarts=None, games=None, seconds=None, **options):
     """Returns the session and its summary."""
-    order = Order(
+    order = Request(
         problem=lambda: PROBLEM,
         clashes=lambda stored: [],
         settings=Settings(),
         stop=Stop(restarts, games, seconds),
-        hardware=FakeHardware(workers=workers or (FakeWorker(),)),
+        hardware=FakeHardware(scripted=workers or (FakeWorker(),)),
         output=path,
         **{"seed": 1, **options},
     )

@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gpusearch.backends.cpu.processor import CpuProcessor
-from gpusearch.backends.layout import UNTRACED
+from gpusearch.devices.cpu.processor import CpuProcessor
+from gpusearch.devices.hardware import Hardware, LocalWorkers
+from gpusearch.engines.common.layout import UNTRACED
 from gpusearch.jobs.batch import Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.leads import leads
-from gpusearch.search.crew import Hardware, LocalCrew
-from gpusearch.search.order import Order
-from gpusearch.search.session import Session
-from gpusearch.search.status import Watcher
+from gpusearch.runtime.request import Request
+from gpusearch.runtime.session import Session
+from gpusearch.runtime.status import Watcher
 from gpusearch.store.reader import open_run
 
 GPU_SLOTS = 4224  # an H100's
@@ -95,14 +95,14 @@ class Replayer(CpuProcessor):
 class _Models(Hardware):
     processors: list = field(default_factory=list)
 
-    def crew(self, job, say):
-        return LocalCrew(self.processors)
+    def workers(self, job, say):
+        return LocalWorkers(self.processors)
 
 
 def replayed_run(path, recording, processors, stop, watcher=None, **options):
     """A whole call, from opening the file to its fold. Returns the session and its summary."""
     job = recording.job
-    order = Order(
+    order = Request(
         problem=lambda: job.problem,
         clashes=lambda stored: [],
         settings=job.settings,

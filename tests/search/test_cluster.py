@@ -135,7 +135,7 @@ def test_a_scheduler_that_goes_away_is_named(cluster, tmp_path):
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(cluster, tmp_path, monkeypatch):
-    monkeypatch.setattr("gpusearch.backends.cluster.client.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("gpusearch.devices.cluster.client.CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:  # bound, so that it stays ours, but not listening
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

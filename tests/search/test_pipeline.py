@@ -10,10 +10,12 @@ import gpusearch
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.jobs.batch import Outcome, Shipment
 from gpusearch.jobs.ranges import Ranges
-from gpusearch.search import dealer, engine, scheduler
-from gpusearch.search.dealer import Dealer, Hand
-from gpusearch.search.plan import Stop
-from gpusearch.search.status import Watcher
+from gpusearch.runtime import allocator as allocator
+from gpusearch.runtime import scheduler
+from gpusearch.runtime import search as engine
+from gpusearch.runtime.allocator import Allocator, Hand
+from gpusearch.runtime.plan import Stop
+from gpusearch.runtime.status import Watcher
 from gpusearch.store.reader import open_run
 from tests.search.fakes import FOREVER, FakeWorker, fake_run, solved_below
 from tests.search.replaying import Recording, Replayer, replayed_run
@@ -51,9 +53,9 @@ def test_many_gpus_give_the_file_that_one_thread_gives(recording, tmp_path):
 
 
 def test_the_backlog_is_bounded_by_games_across_all_workers(recording, path, monkeypatch):
-    for module in dealer, scheduler:
+    for module in allocator, scheduler:
         monkeypatch.setattr(module, "BACKLOG_GAMES", 800)
-    monkeypatch.setattr(dealer, "_LEAST_DEAL", 1)
+    monkeypatch.setattr(allocator, "_LEAST_DEAL", 1)
     games = replace(recording, rows=recording.rows.copy())
     games.rows["outcome"] = Outcome.SOLVED
     gpus, ahead, accept = (
@@ -103,8 +105,8 @@ def test_threads_take_over_what_the_result_waits_for(recording, path, stop):
 
 def test_a_race_takes_a_quick_game_from_any_slot(recording, path):
     lucky = long_restarts(recording, [0, 40], lambda number: 100 if number == 40 else 10**14)
-    crew = [Replayer(lucky, 64, 1e5), Replayer(lucky, 1, 1e6)]
-    _, summary = replayed_run(path, lucky, crew, Stop(games=1, seconds=100), race=True)
+    workers = [Replayer(lucky, 64, 1e5), Replayer(lucky, 1, 1e6)]
+    _, summary = replayed_run(path, lucky, workers, Stop(games=1, seconds=100), race=True)
     assert summary.complete and open_run(path).game(0).numbers.tolist() == [40]
 
 
@@ -130,7 +132,7 @@ def test_a_race_from_the_command_line_and_from_python(path):
 
 
 def dealt(*slots):
-    cards = Dealer({})
+    cards = Allocator({})
     cards.hands += [Hand(str(n), ready=True, slots=each) for n, each in enumerate(slots)]
     with cards.change:
         cards.offer(Ranges.span(0, 10**6), Ranges())

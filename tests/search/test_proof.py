@@ -4,12 +4,12 @@ import threading
 
 import pytest
 
+from gpusearch.devices.hardware import Hardware
+from gpusearch.engines.exhaustive import exact
 from gpusearch.formats.reading import parse_positions
 from gpusearch.rules.posing import pose
-from gpusearch.search import proof
-from gpusearch.search.counting import exact
-from gpusearch.search.crew import Hardware
-from gpusearch.search.engine import solve
+from gpusearch.runtime import proof
+from gpusearch.runtime.search import solve
 
 WALLED_IN = b"B.....\n.YY...\n......\n.....Y\n"
 LIMIT = proof.PATIENCE_SECONDS + 0.1

@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.jobs.batch import ROW, Batch
 from gpusearch.jobs.ranges import Ranges
-from gpusearch.search import engine, order, scheduler
-from gpusearch.search.plan import Prefix
-from gpusearch.search.status import Watcher
+from gpusearch.runtime import request as order
+from gpusearch.runtime import scheduler
+from gpusearch.runtime import search as engine
+from gpusearch.runtime.plan import Prefix
+from gpusearch.runtime.status import Watcher
 from gpusearch.store import writer
 from gpusearch.store.reader import open_run
 from tests.search.fakes import FOREVER, FakeWorker, after_calls, fake_run, solved_below
@@ -32,10 +34,10 @@ def crews():
     yield [FakeWorker(slots=64, pace=3), FakeWorker(slots=5, pause=0.02), FakeWorker()]
 
 
-def test_any_crew_runs_exactly_the_restarts_asked_for(tmp_path):
+def test_any_workers_runs_exactly_the_restarts_asked_for(tmp_path):
     signatures = set()
-    for n, crew in enumerate(crews()):
-        _, summary = fake_run(tmp_path / f"{n}.h5", *crew, restarts=900, first_restart=50)
+    for n, workers in enumerate(crews()):
+        _, summary = fake_run(tmp_path / f"{n}.h5", *workers, restarts=900, first_restart=50)
         assert stored(summary.file) == (Ranges.span(50, 950), solved_below(950, 50))
         assert summary.complete and summary.restarts == 900
         signatures.add(summary.signature)
@@ -44,15 +46,15 @@ def test_any_crew_runs_exactly_the_restarts_asked_for(tmp_path):
 
 def test_games_keeps_the_shortest_prefix(tmp_path):
     first = solved_below(1000)[:40]
-    for n, crew in enumerate(crews()):
-        _, summary = fake_run(tmp_path / f"{n}.h5", *crew, games=40)
+    for n, workers in enumerate(crews()):
+        _, summary = fake_run(tmp_path / f"{n}.h5", *workers, games=40)
         assert stored(summary.file) == (Ranges.span(0, first[-1] + 1), first)
 
 
 def test_games_does_not_wait_for_restarts_beyond_the_prefix(tmp_path):
     last = solved_below(1000)[9]
-    crew = [FakeWorker(length=lambda n: FOREVER if n > last else 30) for _ in range(3)]
-    _, summary = fake_run(tmp_path / "run.h5", *crew, games=10)
+    workers = [FakeWorker(length=lambda n: FOREVER if n > last else 30) for _ in range(3)]
+    _, summary = fake_run(tmp_path / "run.h5", *workers, games=10)
     assert (summary.restarts, summary.games) == (last + 1, 10)
 
 
@@ -86,17 +88,17 @@ def test_the_first_condition_met_ends_the_run(tmp_path):
 
 
 def test_a_few_long_restarts_are_shared_out(tmp_path):
-    crew = [FakeWorker(length=lambda n: 2000) for _ in range(2)]
-    fake_run(tmp_path / "run.h5", *crew, restarts=2)
-    assert [worker.calls for worker in crew] == [40, 40]
+    workers = [FakeWorker(length=lambda n: 2000) for _ in range(2)]
+    fake_run(tmp_path / "run.h5", *workers, restarts=2)
+    assert [worker.calls for worker in workers] == [40, 40]
 
 
 @pytest.mark.parametrize("stop", [{"restarts": 3000}, {"games": 400}])
 def test_a_resumed_run_equals_an_uninterrupted_one(tmp_path, stop):
     whole, path = fake_run(tmp_path / "whole.h5", **stop)[1], tmp_path / "run.h5"
     for _ in range(3):
-        crew = FakeWorker(slots=9, pace=4), FakeWorker(pause=0.005)
-        _, part = fake_run(path, *crew, watcher=after_calls(crew[0], 5), resume=True, **stop)
+        workers = FakeWorker(slots=9, pace=4), FakeWorker(pause=0.005)
+        _, part = fake_run(path, *workers, watcher=after_calls(workers[0], 5), resume=True, **stop)
         assert not part.complete and part.restarts < whole.restarts
     # With no stop condition, those of the unfinished call hold.
     assert fake_run(path, resume=True, seed=None)[1].signature == whole.signature
@@ -155,8 +157,8 @@ def test_checkpoints_outlive_a_call_that_does_not_reach_them(tmp_path):
 
 @pytest.mark.parametrize("error", [GpusearchError("The device fell over."), MemoryError()])
 def test_others_take_over_from_a_worker_that_fails(tmp_path, error):
-    said, crew = [], [FakeWorker(slots=16, fails_after=1, error=error), FakeWorker(pause=0.005)]
-    fake_run(tmp_path / "run.h5", *crew, watcher=Watcher(say=said.append), restarts=2000)
+    said, workers = [], [FakeWorker(slots=16, fails_after=1, error=error), FakeWorker(pause=0.005)]
+    fake_run(tmp_path / "run.h5", *workers, watcher=Watcher(say=said.append), restarts=2000)
     assert stored(tmp_path / "run.h5") == (Ranges.span(0, 2000), solved_below(2000))
     assert len(said) == 1 and said[0].startswith("Fake 0 failed")
 

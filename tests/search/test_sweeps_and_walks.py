@@ -3,10 +3,10 @@ import io
 
 import pytest
 
+from gpusearch.engines.exhaustive.exact import count_exact
 from gpusearch.jobs.leads import cells
-from gpusearch.search.counting.exact import count_exact
-from gpusearch.search.sweep import CellState, cell_states
 from gpusearch.store.reader import open_run
+from gpusearch.tasks.sweep import CellState, cell_states
 from tests.support import DATA, answer, invoke
 
 CPU = "--backend", "cpu"

@@ -8,6 +8,9 @@ import numba
 import numpy as np
 import pytest
 
+from gpusearch.check import games as check
+from gpusearch.check.games import check_batch, first_fault, solves
+from gpusearch.check.tables import check_tables
 from gpusearch.errors import GpusearchError
 from gpusearch.formats.reading import read_positions
 from gpusearch.jobs.batch import ROW, Batch, Outcome
@@ -19,9 +22,6 @@ from gpusearch.rules.legality import in_turn_order, legal_moves
 from gpusearch.rules.posing import pose, possible_openers
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
-from gpusearch.search import check
-from gpusearch.search.check import check_batch, first_fault, solves
-from gpusearch.search.check_tables import check_tables
 from tests.support import DATA
 
 SMALL = ruleset(board="10x10", max_size=3)

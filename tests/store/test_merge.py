@@ -8,7 +8,7 @@ import pytest
 from gpusearch.store import distinct, merging
 from gpusearch.store.reader import open_run
 from gpusearch.store.writer import RunWriter
-from gpusearch.views import meter
+from gpusearch.views.terminal import meter
 from tests.store import fakes
 from tests.store.fakes import JOB, assert_file_holds, assert_holds, batch, signature, write
 from tests.support import answer, invoke

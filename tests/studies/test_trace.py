@@ -4,7 +4,7 @@ from matplotlib.image import imread
 
 from gpusearch.analysis.traces import Trace
 from gpusearch.jobs.batch import Outcome
-from gpusearch.views.traces import trace_text
+from gpusearch.views.terminal.traces import trace_text
 from tests.studies.files import GAMES, STORED_TRACES, column
 from tests.support import DATA, answer, invoke
 
@@ -61,7 +61,7 @@ def test_a_picture_is_written_instead_of_the_chart(mirrored, tmp_path):
 
 
 def test_another_revision_shows_what_it_stored_and_replays_nothing(mirrored, monkeypatch):
-    monkeypatch.setattr("gpusearch.search.replay.REVISION", -1)
+    monkeypatch.setattr("gpusearch.runtime.replay.REVISION", -1)
     assert answer("trace", mirrored, "--restart", 0)["traces"]
     assert "revision" in invoke("trace", mirrored, "--restart", STORED_TRACES, expect=2).stderr
 

@@ -4,7 +4,7 @@ import pytest
 
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
-from gpusearch.search.proof import Prover
+from gpusearch.runtime.proof import Prover
 from tests.support import ROOT, answer, invoke
 
 TOWER = ROOT / "docs" / "boards" / "variant-3d.txt"

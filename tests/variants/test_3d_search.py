@@ -4,9 +4,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from gpusearch.engines.cubes.worker import CubeWorker
 
 import gpusearch
-from gpusearch.backends.cubes.worker import CubeWorker
+from gpusearch.check.games import solves
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.constraints import objections
@@ -14,7 +15,6 @@ from gpusearch.rules.legality import is_perfect
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
-from gpusearch.search.check import solves
 from tests.support import answer, invoke
 
 NUMBERS = np.arange(4, dtype=np.uint64)

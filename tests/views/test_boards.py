@@ -16,12 +16,12 @@ from rich.console import Console
 
 from gpusearch.rules.board import Board, Hexagon
 from gpusearch.rules.position import EMPTY
-from gpusearch.views import palette
-from gpusearch.views.outline import centre, inset, outline, polygon
-from gpusearch.views.png import board_png
-from gpusearch.views.scene import scene
-from gpusearch.views.svg import board_svg
-from gpusearch.views.terminal import board_text
+from gpusearch.views.boards import palette
+from gpusearch.views.boards.outline import centre, inset, outline, polygon
+from gpusearch.views.boards.png import board_png
+from gpusearch.views.boards.scene import scene
+from gpusearch.views.boards.svg import board_svg
+from gpusearch.views.boards.text import board_text
 from tests.formats.samples import FLAT_VARIANTS, perfect, random_game, read
 
 

@@ -10,9 +10,9 @@ from gpusearch.cli.output import json_option, print_json, say
 from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
+from gpusearch.jobs.limits import COUNT_RESTARTS, COUNT_SECONDS
 from gpusearch.jobs.settings import Settings
-from gpusearch.search.limits import COUNT_RESTARTS, COUNT_SECONDS
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 if TYPE_CHECKING:
     from gpusearch.rules.problem import Problem
@@ -54,12 +54,12 @@ def command(
         return
 
     from gpusearch.cli.searching import carried_out, figures, tell_file, tell_stalls
-    from gpusearch.search.counting.weights import Weights
-    from gpusearch.search.order import Order
-    from gpusearch.search.plan import Stop
-    from gpusearch.views.counts import estimate_figures, estimate_text, exact_text
+    from gpusearch.runtime.plan import Stop
+    from gpusearch.runtime.request import Request
+    from gpusearch.tasks.estimate import Weights
+    from gpusearch.views.terminal.counts import estimate_figures, estimate_text, exact_text
 
-    asked = Order(
+    asked = Request(
         kind="count",
         problem=pose,
         clashes=problem_options.clashes,
@@ -82,14 +82,14 @@ def command(
 
 
 def _count_exactly(problem: Problem, seconds: float, threads: int | None, as_json: bool) -> None:
-    from gpusearch.backends.choice import thread_count
     from gpusearch.cli.signals import Signals
+    from gpusearch.devices.choice import thread_count
+    from gpusearch.engines.exhaustive.exact import count_exact
+    from gpusearch.engines.exhaustive.exhaust import exhaust
     from gpusearch.jit import is_cached
-    from gpusearch.search.counting.exact import count_exact
-    from gpusearch.search.counting.exhaust import exhaust
-    from gpusearch.search.status import COMPILING, Status
-    from gpusearch.views.counts import exact_text
-    from gpusearch.views.progress import showing_progress
+    from gpusearch.runtime.status import COMPILING, Status
+    from gpusearch.views.terminal.counts import exact_text
+    from gpusearch.views.terminal.progress import showing_progress
 
     problem.rules.check_flat("`gpusearch count`")
     threads = thread_count(threads)

@@ -26,11 +26,11 @@ def command(as_json: bool) -> None:
 
 
 def _findings() -> dict[str, Any]:
-    from gpusearch.backends.cpu.processor import CpuProcessor
-    from gpusearch.backends.cuda.failures import GpuError
-    from gpusearch.backends.cuda.installation import cupy_builds, driver_version
-    from gpusearch.backends.cuda.probe import probe
     from gpusearch.cores import usable_cpus
+    from gpusearch.devices.cpu.processor import CpuProcessor
+    from gpusearch.devices.cuda.failures import GpuError
+    from gpusearch.devices.cuda.installation import cupy_builds, driver_version
+    from gpusearch.devices.cuda.probe import probe
 
     try:
         gpus = probe(say=say)

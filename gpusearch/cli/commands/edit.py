@@ -12,7 +12,7 @@ from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.search_options import hardware_options, seed_option, time_option
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 
 @click.command("edit")
@@ -39,9 +39,9 @@ def command(
     POSITION is a text board, a .blksgf record or a run file, and is never changed. The options
     that constrain or steer a search apply to the page's Complete button. Ctrl-C stops the editor.
     """
+    from gpusearch.devices.hardware import Hardware
     from gpusearch.editor.given import MAX_BOARDS, Given, TextGames, entry_of, read_games
     from gpusearch.editor.server import address, listen
-    from gpusearch.search.crew import Hardware
 
     options = dict(problem_options.given)
     start = options.pop("start", None)

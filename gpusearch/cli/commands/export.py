@@ -13,7 +13,7 @@ from gpusearch.cli.selection_options import selection_options
 from gpusearch.cli.streams import ending_with_its_reader
 from gpusearch.cli.values import Count
 from gpusearch.errors import GpusearchError, InputError
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 if TYPE_CHECKING:
     from gpusearch.analysis.selection import Selection
@@ -50,7 +50,7 @@ def command(
     Text and CSV hold every game, and go to standard output by default. The other formats take a
     file for each game: the first game, as many as --limit says, or all if -o names a folder.
     """
-    from gpusearch.search.sources import GameFile
+    from gpusearch.store.game_file import GameFile
     from gpusearch.views.export import STREAMS, Export, format_of
 
     check_one_way_to_choose(game, selection)

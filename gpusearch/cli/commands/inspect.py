@@ -14,7 +14,7 @@ def command(file: Path, as_json: bool) -> None:
     The run may still be going on.
     """
     from gpusearch.store.reader import open_run
-    from gpusearch.views.contents import contents, contents_text
+    from gpusearch.views.terminal.contents import contents, contents_text
 
     with open_run(file) as run:
         if as_json:

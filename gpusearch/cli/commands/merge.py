@@ -32,7 +32,7 @@ def command(
     number.
     """
     from gpusearch.store.merging import merge
-    from gpusearch.views.meter import meter
+    from gpusearch.views.terminal.meter import meter
 
     # Leaving by an exception removes the half-written file.
     usual = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))

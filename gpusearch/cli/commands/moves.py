@@ -5,7 +5,7 @@ import click
 from gpusearch.cli.inputs import game_option, legal_entry
 from gpusearch.cli.output import json_option, print_json
 from gpusearch.cli.problem_options import problem_options
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 
 @click.command("moves")

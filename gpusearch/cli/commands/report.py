@@ -35,8 +35,8 @@ def command(
 ) -> None:
     """Write one self-contained page with a gallery and every plot."""
     from gpusearch.formats.destination import check_destination, promised_format
+    from gpusearch.views.pages.report import report_html
     from gpusearch.views.plots import KINDS
-    from gpusearch.views.report import report_html
 
     if promised_format(output) not in (None, "html"):
         raise InputError(f"{output} is no name for a web page. End it in .html.")

@@ -6,7 +6,7 @@ from gpusearch.cli import search_options as options
 from gpusearch.cli.output import json_option
 from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.values import Count
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 
 @click.command("run", cls=options.SearchCommand)
@@ -37,10 +37,10 @@ def command(
     a position, and with --pieces as well it solves a puzzle or proves it impossible.
     """
     from gpusearch.cli.searching import carried_out, tell_games
-    from gpusearch.search.order import Order
-    from gpusearch.search.plan import Stop
+    from gpusearch.runtime.plan import Stop
+    from gpusearch.runtime.request import Request
 
-    asked = Order(
+    asked = Request(
         problem=problem_options.problem,
         clashes=problem_options.clashes,
         inputs=problem_options.files,

@@ -7,7 +7,7 @@ from gpusearch.cli import search_options as options
 from gpusearch.cli.output import json_option
 from gpusearch.cli.problem_options import problem_options
 from gpusearch.jobs.settings import Settings
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 
 @click.command("sample")
@@ -37,13 +37,13 @@ def command(
     which stats, plot and report use.
     """
     from gpusearch.cli.searching import carried_out, tell_games
-    from gpusearch.search.counting.floor import excess, with_floor
-    from gpusearch.search.counting.weights import Weights
-    from gpusearch.search.order import Order
-    from gpusearch.search.plan import Stop
-    from gpusearch.views.counts import sample_text
+    from gpusearch.runtime.plan import Stop
+    from gpusearch.runtime.request import Request
+    from gpusearch.tasks.estimate import Weights
+    from gpusearch.tasks.sample import excess, with_floor
+    from gpusearch.views.terminal.counts import sample_text
 
-    asked = Order(
+    asked = Request(
         kind="sample",
         problem=partial(problem_options.problem, "C1"),
         clashes=problem_options.clashes,

@@ -10,7 +10,7 @@ from gpusearch.cli.inputs import game_option, legal_entry
 from gpusearch.cli.output import json_option, print_json
 from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.values import Count
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 if TYPE_CHECKING:
     from gpusearch.rules.position import Position

@@ -13,12 +13,12 @@ from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.selection_options import selection_options
 from gpusearch.cli.values import Count
 from gpusearch.errors import GpusearchError
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 if TYPE_CHECKING:
     from gpusearch.analysis.selection import Selection
-    from gpusearch.search.sources import GameFile
-    from gpusearch.views.card import Card
+    from gpusearch.store.game_file import GameFile
+    from gpusearch.views.terminal.card import Card
 
 _MOST_SHOWN = 1_000
 
@@ -44,7 +44,7 @@ def command(
     """
     from rich.console import Console
 
-    from gpusearch.search.sources import GameFile
+    from gpusearch.store.game_file import GameFile
 
     check_one_way_to_choose(game, selection)
     with GameFile(file, **problem_options.rules_alone()) as source:
@@ -63,8 +63,8 @@ def command(
 def _cards(source: GameFile, game: int | None, limit: int, selection: Selection) -> Iterator[Card]:
     from itertools import islice
 
-    from gpusearch.search.sources import checked
-    from gpusearch.views.card import Card
+    from gpusearch.store.game_file import checked
+    from gpusearch.views.terminal.card import Card
 
     run, first = source.run, game or 0
     if run and not run.games and game is None:

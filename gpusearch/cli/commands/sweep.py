@@ -8,8 +8,8 @@ from gpusearch.cli.output import json_option, print_json
 from gpusearch.cli.problem_options import problem_options
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
-from gpusearch.search.limits import DEFAULT_ATTEMPTS, MAX_ATTEMPTS
-from gpusearch.search.options import ProblemOptions
+from gpusearch.jobs.limits import DEFAULT_ATTEMPTS, MAX_ATTEMPTS
+from gpusearch.runtime.options import ProblemOptions
 
 _CELLS_NAMED = 12
 
@@ -49,17 +49,17 @@ def command(
     from gpusearch.cli.searching import carried_out, figures, tell_file, tell_stalls
     from gpusearch.jobs.leads import cells
     from gpusearch.rules.problem import Problem
-    from gpusearch.search.order import Order
-    from gpusearch.search.plan import Stop
-    from gpusearch.search.sweep import CellState, Sweep, cell_states, check_sweep
-    from gpusearch.views.progress import counted, duration
+    from gpusearch.runtime.plan import Stop
+    from gpusearch.runtime.request import Request
+    from gpusearch.tasks.sweep import CellState, Sweep, cell_states, check_sweep
+    from gpusearch.views.terminal.progress import counted, duration
 
     def problem() -> Problem:
         if openers is None:
             raise InputError("Say how many first pieces to pin, as in --openers 2.")
         return check_sweep(problem_options.problem(), openers)
 
-    asked = Order(
+    asked = Request(
         kind="sweep",
         problem=problem,
         clashes=problem_options.clashes,

@@ -90,7 +90,7 @@ def _print(job: Job, found: list[Trace]) -> None:
     from rich.console import Console
 
     from gpusearch.analysis.survey import sampler
-    from gpusearch.views.traces import trace_table, trace_text
+    from gpusearch.views.terminal.traces import trace_table, trace_text
 
     console, goal = Console(highlight=False, markup=False), len(job.problem.turns)
     console.print(f"{job.problem}; {sampler(job)}")

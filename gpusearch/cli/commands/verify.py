@@ -9,12 +9,12 @@ import click
 from gpusearch.cli.inputs import progress
 from gpusearch.cli.output import json_option, print_json
 from gpusearch.cli.problem_options import problem_options
-from gpusearch.search.options import ProblemOptions
+from gpusearch.runtime.options import ProblemOptions
 
 if TYPE_CHECKING:
+    from gpusearch.check.files import Refusal, Verification
     from gpusearch.rules.problem import Problem
     from gpusearch.rules.ruleset import Ruleset
-    from gpusearch.search.verification import Refusal, Verification
 
 
 @click.command("verify")
@@ -30,8 +30,8 @@ def command(
     A run's games must solve its problem too. Options such as --family and --hole add constraints.
     Exits with 1 if any game is refused. - reads standard input.
     """
-    from gpusearch.search.sources import GameFile
-    from gpusearch.search.verification import verify, workload
+    from gpusearch.check.files import verify, workload
+    from gpusearch.store.game_file import GameFile
 
     def ask(rules: Ruleset) -> Problem | None:
         return problem_options.problem("C1", rules) if problem_options.has_constraints else None

@@ -7,7 +7,7 @@ from gpusearch.cli.inputs import game_option
 from gpusearch.cli.output import json_option
 from gpusearch.cli.problem_options import problem_options
 from gpusearch.errors import InputError
-from gpusearch.search.options import ProblemOptions, option_name
+from gpusearch.runtime.options import ProblemOptions, option_name
 
 
 @click.command("walk", cls=options.SearchCommand)
@@ -43,10 +43,10 @@ def command(
     With --family or --hole, every game keeps that symmetry or that hole.
     """
     from gpusearch.cli.searching import carried_out, tell_games
-    from gpusearch.search.order import Order
-    from gpusearch.search.plan import Stop
-    from gpusearch.search.sources import pick_entry
-    from gpusearch.search.walk import walk_from
+    from gpusearch.runtime.plan import Stop
+    from gpusearch.runtime.request import Request
+    from gpusearch.store.game_file import pick_entry
+    from gpusearch.tasks.walk import walk_from
 
     for name in problem_options.given:
         if name not in (*problem_options.rules_options, "family", "hole"):
@@ -56,7 +56,7 @@ def command(
     origin = pick_entry(file, game, **problem_options.rules_options).position
     problem = problem_options.problem("C1", origin.rules)
     extra = walk_from(origin, problem, minimise_symmetry)
-    asked = Order(
+    asked = Request(
         kind="walk",
         problem=lambda: problem,
         clashes=lambda stored: [] if stored == problem else [file],

@@ -13,7 +13,7 @@ from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import MATCH_BINS, Figures, Floats
 from gpusearch.analysis.survey import Group
 from gpusearch.analysis.tally import Estimate, estimate
-from gpusearch.views import palette
+from gpusearch.views.boards import palette
 from gpusearch.views.plots.panels import SERIES, Panel, legend, per_cent, shortened
 
 _DASHES = ("-", "--", ":", "-.")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from gpusearch.analysis.study import Study
+from gpusearch.views.boards.png import draw_board
 from gpusearch.views.plots.panels import WIDTH, Panel
-from gpusearch.views.png import draw_board
 from gpusearch.views.summary import caption
 
 

@@ -14,7 +14,7 @@ from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import CENTRAL_SHARES, Floats
 from gpusearch.analysis.survey import Group
 from gpusearch.analysis.tally import Estimate
-from gpusearch.views import palette
+from gpusearch.views.boards import palette
 from gpusearch.views.plots.panels import Panel, colour_bar
 
 _MOST_LIFT = 3

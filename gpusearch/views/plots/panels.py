@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from gpusearch.analysis.study import Study
-from gpusearch.views import palette
+from gpusearch.views.boards import palette
 from gpusearch.views.plots import KINDS
 
 WIDTH = 3.8  # inches; a panel stays legible on a phone

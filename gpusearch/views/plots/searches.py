@@ -16,7 +16,7 @@ from gpusearch.analysis.tally import Estimate
 from gpusearch.jobs.batch import Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.store.stored import StoredJob
-from gpusearch.views import palette
+from gpusearch.views.boards import palette
 from gpusearch.views.plots.charts import band
 from gpusearch.views.plots.panels import SERIES, Panel, per_cent
 

@@ -16,9 +16,9 @@ from gpusearch.analysis.sums import Floats
 from gpusearch.jobs.batch import Outcome
 from gpusearch.jobs.job import MAX_RESTART, Job
 from gpusearch.jobs.leads import cells
-from gpusearch.search.sweep import CellState, cell_states
 from gpusearch.store.stored import StoredJob
-from gpusearch.views import palette
+from gpusearch.tasks.sweep import CellState, cell_states
+from gpusearch.views.boards import palette
 from gpusearch.views.plots.matrices import table
 from gpusearch.views.plots.panels import SERIES, Panel, colour_bar
 

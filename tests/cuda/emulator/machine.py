@@ -10,8 +10,8 @@ import os
 import shutil
 import sys
 
-from gpusearch.backends.cuda import installation
-from gpusearch.backends.cuda.processor import CudaProcessor
+from gpusearch.devices.cuda import installation
+from gpusearch.devices.cuda.processor import CudaProcessor
 from tests.cuda.emulator import program
 from tests.cuda.emulator.fake_cupy import Device, FakeCupy
 from tests.support import ROOT, unavailable

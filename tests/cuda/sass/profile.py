@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpusearch.backends.cpu.processor import CpuProcessor
-from gpusearch.backends.hiring import new_worker
+from gpusearch.devices.cpu.processor import CpuProcessor
+from gpusearch.engines.hiring import new_worker
 from tests.cuda.cases import results
 from tests.cuda.emulator.fake_cupy import Device
 from tests.cuda.emulator.machine import emulated_processor

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gpusearch.backends.layout import LANES
+from gpusearch.engines.common.layout import LANES
 from tests.cuda import nvrtc
 from tests.cuda.emulator.program import Counters, Fault, gxx
 from tests.cuda.sass.decoding import Rows, decoded

@@ -1,1 +1,0 @@
-"""The kernels in numba. Each file has a twin of the same name in `kernels/`."""

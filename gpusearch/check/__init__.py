@@ -1,0 +1,1 @@
+"""The verifiers. They share no code with the engines."""

@@ -1,0 +1,100 @@
+"""Checks every game in a file: by the rules, and a run's by its own constraints too."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from gpusearch.rules.problem import Problem
+from gpusearch.rules.ruleset import Ruleset
+from gpusearch.rules.verdict import Standing, Verdict, judge
+from gpusearch.store.game_file import GameFile
+from gpusearch.store.reader import Run
+from gpusearch.store.stored import Advance, GameBlock, unwatched
+
+MAX_REFUSALS = 20  # explained for each file; the rest are counted
+Ask = Callable[[Ruleset], Problem | None]
+
+
+class Refusal(NamedTuple):
+    game: int  # its place in the file, from 0
+    verdict: Verdict
+    rules: Ruleset
+    line: int | None = None  # where a text board begins
+    restart: int | None = None
+
+
+@dataclass
+class Verification:
+    perfect: int = 0
+    refused: int = 0
+    refusals: list[Refusal] = field(default_factory=list)  # the first few
+    subjects: dict[str, None] = field(default_factory=dict)  # the rules or problems met, in order
+
+    @property
+    def games(self) -> int:
+        return self.perfect + self.refused
+
+
+def verify(file: GameFile, ask: Ask | None = None, advance: Advance = unwatched) -> Verification:
+    """`ask` gives further constraints for games under some rules. Raises InputError for damage.
+
+    `advance` is told of `workload(file)` steps in all.
+    """
+    found, asked = Verification(), cache(ask or (lambda rules: None))
+    if file.run:
+        _verify_run(file.run, asked, found, advance)
+        return found
+    for position, line, *_ in file.entries(advance):
+        problem = asked(position.rules)
+        found.subjects[str(problem or position.rules)] = None
+        _count(found, Refusal(found.games, judge(position, problem), position.rules, line))
+    return found
+
+
+def workload(file: GameFile) -> int:
+    """A run's rows and games are read for its signature, and then its games are checked."""
+    return file.run.restarts + 2 * file.run.games if file.run else file.length
+
+
+def _verify_run(run: Run, asked: Ask, found: Verification, advance: Advance) -> None:
+    from gpusearch.check.games import solves  # numba is slow to import, and text has no use for it
+
+    run.audit(advance)
+    found.subjects = dict.fromkeys(str(stored.job.problem) for stored in run.jobs)
+    for block in run.game_blocks():
+        rules, first = block.job.problem.rules, found.games
+        solved, problem = solves(block.job, block.numbers, block.placements), asked(rules)
+        doubtful = np.flatnonzero(~solved | (problem is not None)).tolist()
+        found.perfect += len(block) - len(doubtful)
+        for index in doubtful:
+            if solved[index]:
+                verdict = judge(block.position(index), problem)
+            elif len(found.refusals) < MAX_REFUSALS:
+                verdict = _why_unsolved(block[index : index + 1])
+            else:
+                verdict = Verdict(Standing.UNASKED)
+            _count(found, Refusal(first + index, verdict, rules, None, int(block.numbers[index])))
+        advance(len(block))
+
+
+def _why_unsolved(game: GameBlock) -> Verdict:
+    from gpusearch.check.games import first_fault
+
+    problem, bad = game.job.problem, first_fault(game.job, game.numbers, game.placements)
+    assert bad is not None
+    if game.placements.max() >= len(problem.rules.placements):
+        return Verdict(Standing.ILLEGAL, bad.message)
+    verdict = judge(game.position(), problem)
+    return verdict if verdict.reason else Verdict(Standing.UNASKED, bad.message)
+
+
+def _count(found: Verification, candidate: Refusal) -> None:
+    if candidate.verdict.standing == Standing.PERFECT:
+        found.perfect += 1
+        return
+    found.refused += 1
+    if len(found.refusals) < MAX_REFUSALS:
+        found.refusals.append(candidate)

@@ -1,0 +1,76 @@
+"""Which processors a search runs on: every GPU that works, or else the CPU's threads."""
+
+from collections.abc import Callable, Sequence
+
+from gpusearch.cores import usable_cpus
+from gpusearch.devices.cuda.failures import GpuError
+from gpusearch.devices.cuda.installation import driver_version
+from gpusearch.devices.cuda.probe import probe
+from gpusearch.engines.processor import Processor
+from gpusearch.errors import InputError
+from gpusearch.jobs.job import Job
+
+BACKENDS = ("auto", "cpu", "cuda")
+MAX_THREADS = 1024
+
+
+def choose_processors(
+    backend: str = "auto",
+    threads: int | None = None,
+    devices: Sequence[int] | None = None,
+    say: Callable[[str], None] = lambda message: None,
+    job: Job | None = None,
+) -> list[Processor]:
+    """One processor for each GPU or, on the CPU, for each thread.
+
+    GPUs check themselves on the kernel of `job`, if it is a search, a sweep or a walk. Those named
+    in `devices` must all work. `say` hears why a GPU is passed over.
+    """
+    backend = str(backend).lower()
+    if backend not in BACKENDS:
+        raise InputError(f"--backend is one of {', '.join(BACKENDS)}, not {backend[:40]!r}.")
+    threads = thread_count(threads)
+    if backend == "cpu" and devices:
+        raise InputError("--devices chooses GPUs, so it cannot go with --backend cpu.")
+    if job and job.problem.rules.is_3d and backend != "cpu":
+        if backend == "cuda" or devices:
+            raise InputError("The 3d variant is searched on the CPU only. Use --backend cpu.")
+        say("Using the CPU: the 3d variant has no GPU search.")
+    elif backend != "cpu":
+        try:
+            return _gpus(devices, job, say)
+        except GpuError as error:
+            if backend == "cuda" or devices:
+                raise
+            # Without a driver there is most likely no GPU, and nothing to mend.
+            say(f"Using the CPU: {error.cause}." + (f" {error.remedy}" if driver_version() else ""))
+
+    from gpusearch.devices.cpu.processor import CpuProcessor
+
+    return [CpuProcessor() for _ in range(threads)]
+
+
+def read_gpu_numbers(text: str) -> tuple[int, ...] | None:
+    """The different numbers of a list such as "0,2", or None if it is no such list."""
+    words = text.replace(",", " ").split()
+    if not words or not all(word.isdecimal() and len(word) < 5 for word in words):
+        return None
+    return tuple(dict.fromkeys(map(int, words)))
+
+
+def thread_count(asked: int | None) -> int:
+    if asked is not None and asked not in range(1, MAX_THREADS + 1):
+        raise InputError(f"--threads is a whole number from 1 to {MAX_THREADS}, not {asked!r}.")
+    return int(asked or usable_cpus())
+
+
+def _gpus(
+    devices: Sequence[int] | None, job: Job | None, say: Callable[[str], None]
+) -> list[Processor]:
+    gpus = probe(devices, job, say)
+    working = [gpu.processor for gpu in gpus if gpu.processor]
+    for error in (gpu.error for gpu in gpus if gpu.error):
+        if devices or not working:
+            raise error
+        say(f"{error.cause}. Going on without it.")
+    return working

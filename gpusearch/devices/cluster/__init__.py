@@ -1,0 +1,1 @@
+"""Workers on other machines, through Dask. `client` runs here and `remote` runs there."""

@@ -1,0 +1,1 @@
+"""CPU threads, which run the numba twins of the kernels."""

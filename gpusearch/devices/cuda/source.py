@@ -1,0 +1,47 @@
+"""The text that NVRTC compiles: a file of `kernels/` with its headers pasted in.
+
+CuPy keys its compile cache by the text that it is given and does not look at included files, so
+with `#include` left in, an edited header would run stale code. Headers are named without folders.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from gpusearch.devices.cuda.generator import pieces_header, problem_header
+from gpusearch.engines.common.layout import cuda_header
+from gpusearch.rules.ruleset import Ruleset
+
+OPTIONS = ("-std=c++17",)
+_PACKAGE = Path(__file__).parents[2]
+# Inside the package in a wheel, and beside it in a checkout.
+FOLDER = _PACKAGE / "kernels" if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent / "kernels"
+_INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
+
+
+def kernel_names() -> list[str]:
+    return sorted(file.stem for file in FOLDER.rglob("*.cu"))
+
+
+def kernel_source(name: str, rules: Ruleset, tables: Any) -> str:
+    """Each header appears once, where it is first included. Messages name the original lines."""
+    pasted = set()
+    generated = {
+        "layout.cuh": cuda_header(rules.board.lattice),
+        "problem.cuh": problem_header(tables),
+        "pieces.cuh": pieces_header(rules),
+    }
+
+    def paste(file: str) -> str:
+        pasted.add(file)
+        text = generated.get(file) or next(FOLDER.rglob(file)).read_text("utf-8")
+        lines = [f'#line 1 "{file}"']
+        for number, line in enumerate(text.splitlines(), start=1):
+            include = _INCLUDE.match(line)
+            if include and include[1] not in pasted:
+                lines += [paste(include[1]), f'#line {number + 1} "{file}"']
+            else:
+                lines.append("" if include or line.strip() == "#pragma once" else line)
+        return "\n".join(lines)
+
+    return paste(f"{name}.cu") + "\n"

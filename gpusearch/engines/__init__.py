@@ -1,0 +1,1 @@
+"""The algorithms. Each folder has its tables, its numba code and its worker."""

@@ -1,0 +1,1 @@
+"""Bitboards with a row in each lane. Each numba file has a twin in `kernels/common/`."""

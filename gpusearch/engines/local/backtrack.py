@@ -1,0 +1,140 @@
+"""Grow from the corner in a fixed order of pieces, and back up at a dead end. A step is a move."""
+
+from typing import Any
+
+from gpusearch.engines.common.dice import roll
+from gpusearch.engines.common.flaws import find_strays, loose_groups
+from gpusearch.engines.common.hand import in_hand, next_key, piece_keys, piece_of
+from gpusearch.engines.common.lanes import load, store, union, where_equal
+from gpusearch.engines.common.layout import ANY_KEY, DRY, HELD, LANES, RUNNING, SOLVED
+from gpusearch.engines.common.moves import best_two, lift, move_of, put, reach
+from gpusearch.engines.local.restart import (
+    claim,
+    note_merit,
+    note_step,
+    order_salt,
+    place_leads,
+    report,
+)
+from gpusearch.jit import inlined, kernel
+from gpusearch.rules.board import MAX_SIDE
+
+_UNKNOWN = ANY_KEY  # a runner-up that must be looked for again
+
+
+@inlined
+def schedule(tables: Any, state: Any, colour: int) -> None:
+    """Give the next level to the colour's piece with the highest key, if it has one left."""
+    key = next_key(state.work, colour, colour + 1, ANY_KEY)
+    if key:
+        state.levels[state.progress.last_depth].piece = piece_of(key)
+        state.progress.last_depth += 1
+        state.work.keys[colour, piece_of(key) & 31] = 0
+
+
+@inlined
+def plan(tables: Any, state: Any) -> None:
+    """Give each level its piece: round the table, an opener first and then by rank."""
+    work, salt = state.work, order_salt(state)
+    state.progress.depth = state.progress.last_depth = 0
+    for colour in range(tables.colours):
+        unplanned = in_hand(work.position, colour)
+        if not union(load(work.position.own, colour * LANES) & load(tables.starts, colour * LANES)):
+            keys = piece_keys(tables, tables.opener_rank, colour, salt)
+            store(work.keys, colour * LANES, keys & unplanned)
+            schedule(tables, state, colour)
+            unplanned = ~where_equal(load(work.keys, colour * LANES), 0)
+        store(work.keys, colour * LANES, piece_keys(tables, tables.rank, colour, salt) & unplanned)
+    for _ in range(MAX_SIDE):
+        for colour in range(tables.colours):
+            schedule(tables, state, colour)
+
+
+@inlined
+def finished(tables: Any, state: Any) -> bool:
+    if state.progress.depth < state.progress.last_depth:
+        return False
+    flaws = find_strays(tables, state.work.position)
+    for colour in range(tables.colours):
+        flaws += loose_groups(tables, state.work.position, colour, 1)
+    return not flaws
+
+
+@inlined
+def advance(tables: Any, state: Any) -> bool:
+    """Make the next move, backing up as far as need be. False if nothing is left to try."""
+    progress = state.progress
+    work, depth = state.work, progress.depth
+    key = 0
+    if depth < progress.last_depth:
+        level = state.levels[depth]
+        level.salt, level.tries = roll(progress.stream, progress.steps), tables.tries
+        level.key, key = ANY_KEY, _UNKNOWN
+    while True:
+        runner_up = _UNKNOWN
+        if key == _UNKNOWN:
+            level = state.levels[depth]
+            room = reach(tables, work.position, level.piece >> 5)
+            taste = (
+                tables.first_taste if depth < tables.first_moves * tables.colours else tables.taste
+            )
+            key, runner_up = best_two(
+                tables, work, level.piece, room, taste, level.salt, level.key, HELD
+            )
+        if key:
+            break
+        if not depth:
+            return False
+        depth -= 1
+        level = state.levels[depth]
+        lift(tables, work.position, level.piece)
+        key = level.runner_up if level.tries else 0
+    level = state.levels[depth]
+    level.key, level.runner_up, level.tries = key, runner_up, level.tries - 1
+    put(tables, work.position, level.piece, move_of(tables, level.piece, key))
+    progress.pieces += (depth + 1 - progress.depth) * tables.images
+    progress.depth = depth + 1
+    return True
+
+
+@inlined
+def serve(
+    tables: Any,
+    leads: Any,
+    control: Any,
+    state: Any,
+    queue: Any,
+    results: Any,
+    games: Any,
+    traces: Any,
+) -> None:
+    for _ in range(control.allowance):
+        if state.progress.active:
+            outcome = DRY
+            if advance(tables, state):
+                note_merit(tables, control, state, state.work.position, 0)
+                outcome = note_step(tables, state, traces, finished(tables, state))
+                control.spent += 1
+        elif not claim(tables, control, state, queue):
+            break
+        elif place_leads(tables, state, leads):
+            plan(tables, state)
+            outcome = SOLVED if finished(tables, state) else RUNNING
+        else:
+            outcome = DRY
+        if outcome != RUNNING:
+            report(tables, control, state, leads, results, games, outcome)
+
+
+@kernel
+def backtrack(
+    tables: Any,
+    leads: Any,
+    control: Any,
+    states: Any,
+    queue: Any,
+    results: Any,
+    games: Any,
+    traces: Any,
+) -> None:
+    serve(tables[0], leads, control[0], states[0], queue, results, games, traces)

@@ -1,0 +1,153 @@
+"""Ruin and refill: a Metropolis chain over boards on which some pieces are still in hand.
+
+The energy counts those pieces, and the room for them: compact gaps that each colour can reach.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from gpusearch.engines.common.board import vertices
+from gpusearch.engines.common.dice import roll
+from gpusearch.engines.common.flaws import find_strays, loose_groups
+from gpusearch.engines.common.hand import in_hand
+from gpusearch.engines.common.lanes import Lanes, bit_counts, load, store, total, union
+from gpusearch.engines.common.layout import ANY_KEY, DRY, LANES, LOOSE_COST, RUNNING, THRESHOLDS
+from gpusearch.engines.common.moves import reach
+from gpusearch.engines.local.restart import claim, note_merit, note_step, place_leads, report
+from gpusearch.engines.local.ruin import accept, freeze, moved_slots, refill_hand, ruin
+from gpusearch.jit import inlined, kernel
+
+_UNLIMITED = ANY_KEY // 2
+
+
+@inlined
+def gap_energy(tables: Any, position: Any) -> int:
+    empty = load(position.empty, 0)
+    energy = bit_counts(vertices(empty)) * tables.vertex_cost
+    for colour in range(tables.colours):
+        open_squares, anchors = reach(tables, position, colour)
+        energy -= (
+            bit_counts(anchors) * tables.anchor_gain + bit_counts(open_squares) * tables.open_gain
+        )
+    return int(np.int32(total(energy)))
+
+
+@inlined
+def targets(tables: Any, position: Any, dice: int) -> Lanes:
+    """Where to ruin: mostly at a gap, and by preference at one that must go."""
+    empty = load(position.empty, 0)
+    if dice >> 27 < tables.roaming or not union(empty):
+        return load(tables.usable, 0)
+    if tables.central_hole and (dice >> 26) & 1 and union(load(position.strays, 0)):
+        return load(position.strays, 0)
+    return empty
+
+
+@inlined
+def grow_worry(tables: Any, state: Any) -> None:
+    """Pieces that stay in hand grow dearer, until the search trades them for others."""
+    progress = state.progress
+    missing = load(tables.cost, 0) & 0
+    for colour in range(tables.colours):
+        held = in_hand(state.accepted, colour)
+        worry = ((load(state.worry, colour * LANES) * 31) >> 5) + (held & tables.frustration)
+        store(state.worry, colour * LANES, worry)
+        missing += held & (load(tables.cost, 0) + worry)
+    progress.energy += total(missing) - progress.missing
+    progress.missing += total(missing) - progress.missing
+
+
+@inlined
+def step(tables: Any, control: Any, state: Any) -> bool:
+    """Try one change. True if it leaves a perfect game."""
+    progress = state.progress
+    trial, first = state.work.position, progress.steps == 0
+    dice, salt = (
+        roll(progress.stream, 2 * progress.steps),
+        roll(progress.stream, 2 * progress.steps + 1),
+    )
+    if first:
+        freeze(tables, state)
+        affordable = limit = _UNLIMITED
+    else:
+        if not progress.steps & 15:
+            grow_worry(tables, state)
+        if not ruin(tables, state, targets(tables, state.accepted, dice), dice):
+            return False
+        # Drawing the threshold first lets a step that is already lost stop early.
+        threshold = tables.thresholds[salt & (THRESHOLDS - 1)]
+        limit = progress.energy + threshold
+        affordable = progress.missing + progress.flaw_cost + threshold + tables.slack
+    missing = refill_hand(
+        tables, state, tables.first_taste if first else tables.taste, salt, affordable
+    )
+    moved = 15 if first else 0  # a bit for each colour
+    if missing > affordable:
+        return False
+    for colour in range(tables.colours):
+        moved |= (moved_slots(state, colour) != 0) << colour
+    if not moved:
+        return False
+    energy = missing + gap_energy(tables, trial)
+    if missing and energy > limit:
+        return False
+
+    loose, loose_bytes, bearable = 0, 0, max(limit - energy, 0) // LOOSE_COST
+    for colour in range(tables.colours):
+        groups = (progress.loose_bytes >> (8 * colour)) & 255
+        if (moved >> colour) & 1:
+            groups = loose_groups(tables, trial, colour, bearable - loose + 1)
+        loose, loose_bytes = loose + groups, loose_bytes | groups << (8 * colour)
+        if loose > bearable:
+            return False
+    strays = find_strays(tables, trial)
+    flaw_cost = LOOSE_COST * loose + tables.stray_cost * strays
+    solved = not (missing or loose or strays)
+    if solved or energy + flaw_cost <= limit:
+        accept(tables, state)
+        progress.missing, progress.flaw_cost, progress.energy = (
+            missing,
+            flaw_cost,
+            energy + flaw_cost,
+        )
+        progress.loose_bytes = loose_bytes
+        note_merit(tables, control, state, trial, 16 * loose + strays)
+    return solved
+
+
+@inlined
+def serve(
+    tables: Any,
+    leads: Any,
+    control: Any,
+    state: Any,
+    queue: Any,
+    results: Any,
+    games: Any,
+    traces: Any,
+) -> None:
+    for _ in range(control.allowance):
+        if state.progress.active:
+            outcome = note_step(tables, state, traces, step(tables, control, state))
+            control.spent += 1
+        elif not claim(tables, control, state, queue):
+            break
+        else:
+            outcome = RUNNING if place_leads(tables, state, leads) else DRY
+        if outcome != RUNNING:
+            report(tables, control, state, leads, results, games, outcome)
+
+
+@kernel
+def refill(
+    tables: Any,
+    leads: Any,
+    control: Any,
+    states: Any,
+    queue: Any,
+    results: Any,
+    games: Any,
+    traces: Any,
+) -> None:
+    serve(tables[0], leads, control[0], states[0], queue, results, games, traces)

@@ -1,0 +1,155 @@
+"""The step that refilling and walking share: clear a patch, put the pieces back, keep the result.
+
+`state.accepted` is where the search stands, and `state.work.position` is the trial.
+"""
+
+from typing import Any
+
+from gpusearch.engines.common.hand import in_hand, next_key, piece_keys, piece_of, pieces_down
+from gpusearch.engines.common.lanes import (
+    Lanes,
+    ballot,
+    is_wide,
+    load,
+    lowest_bit,
+    signed,
+    store,
+    union,
+)
+from gpusearch.engines.common.layout import (
+    ANY_KEY,
+    BOXED,
+    HELD,
+    LANES,
+    MARGIN,
+    NOBODY,
+    OWNER_MARGIN,
+    OWNER_STRIDE,
+    PATCHES,
+    PIECE_BITS,
+)
+from gpusearch.engines.common.moves import best_two, image, lift, move_of, put, reach, unpack
+from gpusearch.engines.local.restart import copy_position
+from gpusearch.jit import inlined
+
+
+@inlined
+def owner_index(row: int, column: int) -> int:
+    return ((row + OWNER_MARGIN) * OWNER_STRIDE + column + OWNER_MARGIN) & 2047
+
+
+@inlined
+def next_bit(word: int, start: int) -> int:
+    """The first set bit from `start` on, going round. There must be one."""
+    later = word & (-1 << start)
+    return int(lowest_bit(later if later else word))
+
+
+@inlined
+def aim(tables: Any, work: Any, targets: Lanes, dice: int) -> int:
+    """One of the targets, as an index among the owners."""
+    store(work.found, 0, targets)
+    row = next_bit(ballot(targets), ((dice & 1023) * tables.height) >> 10)
+    columns = signed(work.found[row & 31]) >> MARGIN
+    return owner_index(row, next_bit(columns, (((dice >> 10) & 1023) * tables.width) >> 10))
+
+
+@inlined
+def ruin(tables: Any, state: Any, targets: Lanes, dice: int) -> bool:
+    """Start a trial without the pieces on a patch around a target. False if none lies there."""
+    centre = aim(tables, state.work, targets, dice)
+    patch = (dice >> 20) & (PATCHES - 1)
+    low = high = 0  # a bit for each piece
+    for cell in range(tables.patch_size):
+        piece = state.owners[(centre + tables.patches[patch, cell & 31]) & 2047]
+        low |= (piece < 64) << (piece & 63)
+        high |= (piece >= 64) << (piece & 63)
+    low &= ~(1 << NOBODY)
+    if not low | high:
+        return False
+    copy_position(tables, state.work.position, state.accepted)
+    while low | high:
+        piece = lowest_bit(low | 1 << 63) if low else 64 + lowest_bit(high | 1 << 63)
+        low, high = low & (low - 1), high if low else high & (high - 1)
+        lift(tables, state.work.position, piece)
+    return True
+
+
+@inlined
+def refill_hand(tables: Any, state: Any, taste: Any, salt: int, affordable: int) -> int:
+    """Put each piece in hand where it scores best, and return the cost of those that fit nowhere.
+
+    Gives up as soon as that is more than `affordable`.
+    """
+    work, accepted = state.work, state.accepted
+    freed = load(work.position.empty, 0) & ~load(accepted.empty, 0)
+    for colour in range(tables.colours):
+        waiting = in_hand(accepted, colour) & (tables.impatience << PIECE_BITS)
+        keys = piece_keys(tables, tables.rank, colour, salt) + waiting
+        store(work.keys, colour * LANES, keys & in_hand(work.position, colour))
+    missing, key = 0, ANY_KEY
+    while missing <= affordable:
+        key = next_key(work, 0, tables.colours, key)
+        if not key:
+            break
+        piece = piece_of(key)
+        colour, slot = (piece >> 5) & 3, piece & 31
+        room = reach(tables, work.position, colour)
+        stale, best = accepted.moves[colour, slot], 0
+        # A piece that did not fit before can only have gained a place where squares were freed.
+        if stale != HELD or union(room[1] & freed):
+            best = best_two(tables, work, piece, room, taste, salt, ANY_KEY, stale)[0]
+        if best:
+            put(tables, work.position, piece, move_of(tables, piece, best))
+        else:
+            missing += tables.cost[slot] + state.worry[colour, slot]
+    return missing
+
+
+@inlined
+def moved_slots(state: Any, colour: int) -> int:
+    """A bit for each of a colour's slots that the trial has changed."""
+    before = load(state.accepted.moves, colour * LANES)
+    return int(ballot(before ^ load(state.work.position.moves, colour * LANES)))
+
+
+@inlined
+def mark(tables: Any, state: Any, move: int, owner: int) -> None:
+    if move >= BOXED:
+        return
+    for symmetry in range(tables.images):
+        number, row, column = unpack(image(tables, move, symmetry))
+        shape = tables.shapes[number]
+        for cell in range(6 if is_wide(load(tables.usable, 0)) else 5):
+            index = owner_index(row + shape.down[cell], column + shape.across[cell] - MARGIN)
+            state.owners[index] = owner
+
+
+@inlined
+def accept(tables: Any, state: Any) -> None:
+    for old in (True, False):
+        source = state.accepted if old else state.work.position
+        for colour in range(tables.colours):
+            slots = moved_slots(state, colour)
+            while slots:
+                slot = lowest_bit(slots) & 31
+                slots &= slots - 1
+                mark(
+                    tables,
+                    state,
+                    source.moves[colour, slot],
+                    NOBODY if old else colour * LANES + slot,
+                )
+    copy_position(tables, state.accepted, state.work.position)
+    state.progress.pieces = pieces_down(tables, state.accepted)
+
+
+@inlined
+def freeze(tables: Any, state: Any) -> None:
+    """Start a chain from the trial, whose pieces will never be lifted."""
+    for index in range(len(state.owners)):
+        state.owners[index] = NOBODY
+    for colour in range(tables.colours):
+        store(state.worry, colour * LANES, 0)
+    copy_position(tables, state.accepted, state.work.position)
+    store(state.accepted.empty, 0, 0)  # so that every empty square counts as freed

@@ -1,0 +1,82 @@
+"""The settings as the integer weights that steer a search. A hundred stands for one square."""
+
+import math
+from collections import Counter
+from itertools import product
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from gpusearch.engines.common import layout as k
+from gpusearch.jobs.job import Job
+from gpusearch.rules.posing import possible_openers
+
+_SQUARE = 100
+# Ranks are far enough apart that no noise lifts a piece out of its class.
+_RANK_LAST, _RANK_USUAL, _RANK_GIVEN = 1, 20_000, 50_000
+_SHUFFLE, _STRICT = 10_000, 4_000
+
+
+def fill_weights(tables: Any, job: Job) -> None:
+    knobs = SimpleNamespace(**{**dict.fromkeys(vars(job.settings), 0), **job.settings.chosen()})
+    _fill_pieces(tables, job, knobs)
+    for taste in tables["taste"], tables["first_taste"], tables["lead_taste"]:
+        taste["gap"], taste["pinhole"] = _SQUARE, knobs.pinhole_penalty
+        taste["own_corner"], taste["empty_corner"] = knobs.corner_bonus, knobs.elbow_room
+        taste["noise"] = knobs.placement_noise
+    tables["first_taste"]["inward"] = knobs.inward_pull
+    # A lead stays where it falls, so each of its placements must have a fair chance.
+    tables["lead_taste"]["inward"] = min(knobs.inward_pull, _SQUARE // 4)
+    tables["lead_taste"]["noise"] = 8 * _SQUARE
+    if knobs.placement_order == "random":
+        for name in "taste", "first_taste", "lead_taste":
+            tables[name] = 0
+            tables[name]["noise"] = _SHUFFLE
+    for name in ("tries", "first_moves", "impatience", "repeat_penalty", "frustration", "slack"):
+        tables[name] = getattr(knobs, name)
+    tables["anchor_gain"], tables["open_gain"] = knobs.anchor_gain, knobs.open_gain
+    # These are counted over the whole board, images included.
+    tables["vertex_cost"] = knobs.gap_cost // tables["images"]
+    tables["stray_cost"] = knobs.stray_cost // tables["images"]
+    tables["roaming"] = round(32 * knobs.roaming / 100)
+    chances = (np.arange(k.THRESHOLDS) + 0.5) / k.THRESHOLDS
+    tables["thresholds"] = np.rint(-knobs.temperature * np.log(chances))
+    _fill_patches(tables, knobs.window or _SQUARE, job.problem.rules.board.lattice == "triangle")
+
+
+def _fill_pieces(tables: Any, job: Job, knobs: SimpleNamespace) -> None:
+    rules = job.problem.rules
+    largest = max(rules.sizes.values())
+    orientations = Counter(rules.variant.pieces[s.piece].name for s in rules.placements.shapes)
+    openers = possible_openers(rules)
+    shuffled = knobs.piece_order == "shuffled"
+    strict = knobs.strategy == "backtrack"  # where "largest first" means just that
+    tables["order_noise"] = _SHUFFLE if shuffled else knobs.order_noise
+    for slot, name in enumerate(rules.hand):
+        size = rules.sizes[name]
+        # A large piece with few orientations is the hardest to fit in late.
+        awkward = math.log2(max(orientations.values()) / orientations[name]) * (size > 3)
+        rank = size * (_STRICT if strict else _SQUARE) + round(knobs.awkwardness * awkward)
+        tables["rank"][:, slot] = _RANK_USUAL + (0 if shuffled else rank)
+        if name in openers and slot != tables["last_slot"]:
+            tables["opener_rank"][:, slot] = _RANK_USUAL + (0 if shuffled else size * _STRICT)
+        discount = knobs.small_discount * (largest - size) // largest
+        cost = size * (_SQUARE - discount) + round(knobs.awkward_cost * awkward)
+        tables["cost"][slot] = max(cost, 1)
+    if job.kind != "walk":
+        tables["rank"][tables["opening"]["moves"] < k.BOXED] = _RANK_GIVEN
+    if tables["last_slot"] >= 0:
+        tables["rank"][:, tables["last_slot"]] = _RANK_LAST
+
+
+def _fill_patches(tables: Any, window: int, triangles: bool) -> None:
+    """Rectangles whose sides average `window` hundredths, each around the square at offset 0."""
+    sides = [(window + _SQUARE * (2 * step + 1) // 16) // _SQUARE for step in range(8)]
+    for patch, (height, side) in enumerate(product(sides, repeat=2)):
+        width = min(side + side // 2 if triangles else side, k.OWNER_MARGIN + 1)
+        top, left = -((patch + patch // 8) % height), -((patch // 8 + patch // 3) % width)
+        points = product(range(top, top + height), range(left, left + width))
+        offsets = [y * k.OWNER_STRIDE + x for y, x in points]
+        tables["patches"][patch, : len(offsets)] = offsets
+        tables["patch_size"] = max(tables["patch_size"], len(offsets))

@@ -1,0 +1,1 @@
+"""Sequential Monte Carlo. Each numba file has a twin in `kernels/population/`."""

@@ -1,0 +1,165 @@
+"""The stages by which a count goes from the opening to a full board.
+
+A stage favours boards by a guide: snug, well linked, and with the awkward pieces down. The guide
+is divided out in the end, so these numbers change how fast a count settles and never its mean.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpusearch.engines.common import layout as k
+from gpusearch.engines.common.encoding import Encoding
+from gpusearch.engines.local.defaults import is_cramped_toy
+from gpusearch.rules.board import Point
+from gpusearch.rules.pieces import MONOMINO
+from gpusearch.rules.placements import Shape
+from gpusearch.rules.problem import Problem
+
+NATS_PER_FINE = math.log(2) / k.FINES_PER_BIT
+STEPS_PER_TRY = k.MOVES_PER_TRY + 1
+_MOST_TRIES = 2**11  # keeps a launch short, and a chain's weight within 63 bits
+_MOST_LINKS = 8
+
+
+class Leaning(NamedTuple):
+    """A triple holds a value, in nats, for the first stage, the knee and the last piece."""
+
+    rim: tuple[float, ...]  # against each edge between a covered square and an empty one
+    size: tuple[float, ...] = (0.4, 0.4, 0.8)  # for each covered square
+    link: tuple[float, ...] = (0.0, 0.3, 0.1)  # for each corner shared within a colour
+    stray: tuple[float, ...] = (0.0, 0.0, 0.0)  # against each gap outside a central hole
+    outline: float = 0.2  # for each edge of a piece
+    orientations: float = 0.8  # against the logarithm of their number
+    knee: float = 0.7
+    lateness: float = 3.0  # a stage's share of the steps grows as this power of its progress
+    cooling: int = 4  # stages with every piece down, in which the guide fades
+    depth: float = 8.0  # a chain's mean steps for each chain of a population
+
+
+def leaning(problem: Problem) -> Leaning:
+    """The fewer squares are spare, the more it pays to pack snugly from the start."""
+    spare = problem.spare / len(problem.usable)
+    if is_cramped_toy(problem):
+        return _CRAMPED_TOY
+    if problem.central_hole:
+        return Leaning(rim=(0.15, 0.45, 0.5), stray=(0.0, 0.1, 0.5))
+    rim = [np.interp(spare, (0, 0.11, 0.4), (tight, usual, 0)) for tight, usual in _RIM]
+    return Leaning(rim=tuple(map(float, rim)))
+
+
+_RIM = (0.15, 0.15), (0.45, 0.28), (0.6, 0.18)
+# A strong guide would all but hide most of a toy's games, and the count would look sure and be
+# low. Stirring achieves little there, so the steps go to a wide population.
+_CRAMPED_TOY = Leaning(
+    rim=(0.05, 0.15, 0.2),
+    size=(0.0, 0.0, 0.0),
+    link=(0.0, 0.0, 0.0),
+    stray=(0.0, 0.1, 0.3),
+    outline=0.0,
+    orientations=0.0,
+    lateness=1.0,
+    cooling=1,
+    depth=0.25,
+)
+
+
+class Course(NamedTuple):
+    stages: NDArray[np.void]  # and one more, without fines
+    population: int
+    log_copies: float  # the two copies of a piece are told apart, so each board is counted so often
+
+    @property
+    def steps(self) -> NDArray[np.int64]:
+        """Those of a restart by the end of each stage."""
+        return np.cumsum(self.stages["tries"], dtype=np.int64) * STEPS_PER_TRY * self.population
+
+
+def plan_course(problem: Problem, budget: int) -> Course:
+    """Stages that take about `budget` steps in all."""
+    lean, hands = leaning(problem), [problem.to_place(c) for c in problem.free_colours]
+    # The colours grow in step, and all end together.
+    turns = sorted(((n + 1) / len(h), c) for c, h in enumerate(hands) for n in range(len(h)))
+    colours = [colour for _, colour in turns] + [k.NO_COLOUR] * lean.cooling
+    stages = np.zeros(len(colours) + 1, k.layout(problem.rules.board.lattice).Stage)
+    stages["colour"][:-1], stages["last"][-2] = colours, True
+
+    progress = np.minimum((np.arange(len(colours)) + 1) / max(len(turns), 1), 1)
+    fading = np.minimum(np.arange(len(colours), 0, -1) / (lean.cooling + 1), 1)
+    _fill_fines(stages[:-1], problem, lean, progress, fading)
+
+    shares = progress**lean.lateness * np.where(np.array(colours) == k.NO_COLOUR, 0.25, 1)
+    tries = shares / shares.sum() * budget / STEPS_PER_TRY
+    balanced = math.sqrt(budget / len(colours) / lean.depth)
+    population = max(round(balanced), math.ceil(tries.max() / _MOST_TRIES), 2)
+    stages["tries"][:-1] = np.ceil(tries / population)
+    log_copies = math.log(2) * sum(len(hand) - len(set(hand)) for hand in hands)
+    return Course(stages, population, log_copies)
+
+
+def _fill_fines(stages: Any, problem: Problem, lean: Leaning, progress: Any, fading: Any) -> None:
+    rules = problem.rules
+
+    def fines(knots: Sequence[float]) -> Any:
+        return np.interp(progress, (0, lean.knee, 1), knots) / NATS_PER_FINE
+
+    # A piece adds its gaps to the rim, and takes away the rest of its outline.
+    rim = np.rint(2 * fines(lean.rim) * fading) / 2
+    stages["gap_fine"] = 2 * rim
+    # The opening has strays too, but starts with a weight of one.
+    stages["stray_fine"][1:] = np.rint(fines(lean.stray) / fading)[1:]
+    if rules.board.lattice == "square":  # more triangles meet at a corner than a halo can tell
+        stages["link_rebate"] = np.rint(fines(lean.link) * fading)
+    merits = []
+    for name in rules.hand:
+        piece = list(rules.sizes).index(name)
+        shapes = [shape for shape in rules.placements.shapes if shape.piece == piece]
+        outline = _touching(problem, shapes[0], rules.board.edge_steps).total()
+        awkward = lean.outline * outline - lean.orientations * math.log(len(shapes))
+        merits.append(
+            fines(lean.size) * rules.sizes[name] + awkward / NATS_PER_FINE + rim * outline
+        )
+    lowest = _MOST_LINKS * stages["link_rebate"]
+    stages["piece_fines"][:, : len(merits)] = np.rint(np.max(merits, axis=0) - merits + lowest).T
+
+
+def guide_table(problem: Problem, opening: Any) -> NDArray[np.void]:
+    """What all stages share. `opening` is the position with only the given pieces down."""
+    rules, board, encoding = problem.rules, problem.rules.board, Encoding(problem.rules)
+    array = np.zeros(1, k.layout(board.lattice).Guide)
+    guide = array[0]
+    bits = k.FULL_WEIGHT_BITS - np.arange(k.MAX_FINE + 1) / k.FINES_PER_BIT
+    guide["weights"] = np.maximum(np.rint(np.exp2(bits)), 1)
+    for halo, shape in zip(guide["halos"], rules.placements.shapes, strict=False):
+        edges = _touching(problem, shape, board.edge_steps)
+        corners = _touching(problem, shape, board.corner_steps)
+        layers = (edges, 1), (edges, 2), (edges, 3), (corners, 1), (corners, 2)
+        for name, (counts, least) in zip(halo.dtype.names, layers, strict=True):
+            halo[name] = encoding.window(point for point in counts if counts[point] >= least)
+
+    def slots(names: Sequence[str]) -> int:
+        return sum(1 << slot for slot, name in enumerate(rules.hand) if name in names)
+
+    for free, colour in enumerate(problem.free_colours):
+        opener = problem.openers[colour]
+        guide["openers"][free] = slots([opener] if opener else rules.hand)
+        guide["movable"][free] = (1 << np.flatnonzero(opening["moves"][free] == k.HELD)).sum()
+    guide["singles"] = slots([MONOMINO] if problem.monomino_last else [])
+    return array
+
+
+def _touching(
+    problem: Problem, shape: Shape, steps: Callable[[int], Sequence[Point]]
+) -> Counter[Point]:
+    """For each square outside a shape, from how many of its cells one of the steps leads there."""
+    triangles = problem.rules.board.lattice == "triangle"
+    reached = (
+        (y + down, x + across)
+        for y, x in shape.cells
+        for down, across in steps((shape.kind + y + x) % 2 if triangles else 0)
+    )
+    return Counter(point for point in reached if point not in shape.cells)

@@ -1,0 +1,148 @@
+"""The options that name a problem, from the command line or from Python, and what they mean.
+
+`--help` imports this, so what is slow to import waits until it is needed.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeGuard
+
+from gpusearch.errors import InputError
+from gpusearch.notices import notify
+
+if TYPE_CHECKING:
+    from gpusearch.formats.entry import Entry
+    from gpusearch.formats.reading import FileName
+    from gpusearch.rules.board import Square
+    from gpusearch.rules.problem import Problem
+    from gpusearch.rules.ruleset import Ruleset
+
+# What each constraint comes to in a problem. The other options say what is on the table.
+_CONSTRAINTS: dict[str, Callable[[Problem], Any]] = {
+    "family": lambda problem: problem.family,
+    "opener": lambda problem: problem.openers,
+    "hole": lambda problem: (problem.blocked, problem.central_hole),
+    "monomino_last": lambda problem: problem.monomino_last,
+    "start": lambda problem: problem.presets,
+    "pieces": lambda problem: problem.hands,
+}
+_NAMED_HOLES = ("disc", "central")
+
+
+def option_name(keyword: str) -> str:
+    return "--" + keyword.replace("_", "-")
+
+
+@dataclass(frozen=True)
+class ProblemOptions:
+    given: dict[str, Any] = field(default_factory=dict)  # those typed, by name, as in max_size
+
+    @cached_property
+    def rules_options(self) -> dict[str, Any]:
+        """The keywords for `ruleset` and for the readers."""
+        options = {name: value for name, value in self.given.items() if name not in _CONSTRAINTS}
+        if "structure" in options:
+            from gpusearch.formats.reading import read_structure
+
+            options["structure"] = read_structure(options["structure"])
+        return options
+
+    def rules_alone(self) -> dict[str, Any]:
+        """`rules_options`, for a command that has no use for the rest and should say so."""
+        if unused := [option_name(name) for name in self.given if name in _CONSTRAINTS]:
+            notify(f"Ignoring {', '.join(unused)}: only the rules of the game matter here.")
+        return self.rules_options
+
+    @property
+    def has_constraints(self) -> bool:
+        return not _CONSTRAINTS.keys().isdisjoint(self.given)
+
+    @property
+    def files(self) -> list[FileName]:
+        """Those that the options name."""
+        from gpusearch.rules.cubes.structure import NAMES
+
+        names = {"structure": NAMES, "hole": _NAMED_HOLES, "start": ()}
+        values = ((self.given.get(option), among) for option, among in names.items())
+        return [value for value, among in values if _is_file(value, among)]
+
+    def rules(self) -> Ruleset:
+        """Those named, where there is no file to tell the rest."""
+        from gpusearch.formats.hints import Hints
+        from gpusearch.rules.ruleset import ruleset
+
+        rules = ruleset(**self.rules_options)
+        for note in Hints(**self.rules_options).notes(rules):
+            notify(note)
+        return rules
+
+    def problem(
+        self,
+        default_family: str | None = None,
+        rules: Ruleset | None = None,
+        kept_empty: frozenset[Square] = frozenset(),
+    ) -> Problem:
+        """The problem named. `rules` and `kept_empty` are those of a file at hand, if any."""
+        from gpusearch.formats.reading import read_hole
+        from gpusearch.rules.posing import pose
+
+        asked = {name: value for name, value in self.given.items() if name in _CONSTRAINTS}
+        if "start" in asked:
+            start = asked["start"] = self._start.position
+            if rules and rules.board != start.rules.board:
+                raise InputError(f"The start position is not on the {rules.board} board.")
+            if rules and rules.starts != start.rules.starts and not rules.variant.shared_starts:
+                seats = ",".join(rules.board.name(seat) for (seat,) in rules.starts)
+                notify(f"The start position takes the seats of the game at hand instead: {seats}.")
+            if not rules and self._start.doubt:
+                raise InputError(f"{self.given['start']}: {self._start.doubt}")
+            rules, kept_empty = rules or start.rules, kept_empty | self._start.kept_empty
+        rules = rules or self.rules()
+        if "hole" in asked and not _is_name(asked["hole"], _NAMED_HOLES):
+            if _is_file(asked["hole"]) and not Path(asked["hole"]).exists():
+                raise InputError(
+                    f"--hole is disc, central or a file, and {str(asked['hole'])!r} is none."
+                )
+            asked["hole"] = read_hole(asked["hole"], rules)
+        return pose(rules, kept_empty=kept_empty, **{"family": default_family, **asked})
+
+    def clashes(self, stored: Problem) -> list[str]:
+        """The options that contradict a stored problem. One that was left out never does."""
+        from gpusearch.formats.hints import Hints
+
+        named = Hints(**self.rules_options).contradictions(stored.rules)
+        if self.given.get("family", stored.family).strip().lower() != stored.family.lower():
+            named.append("--family")
+        typed = [name for name in _CONSTRAINTS if name in self.given and name != "family"]
+        if named or not typed:
+            return named
+        try:
+            asked = self.problem(stored.family, stored.rules)
+        except InputError as error:
+            options = " and ".join(map(option_name, typed))
+            raise InputError(
+                f"{options} cannot go with the stored problem, {stored}. {error}"
+            ) from None
+        differing = [n for n in typed if _CONSTRAINTS[n](asked) != _CONSTRAINTS[n](stored)]
+        if "start" in typed and not self._start.kept_empty <= stored.blocked:
+            differing.append("start")
+        return list(map(option_name, dict.fromkeys(differing)))
+
+    @cached_property
+    def _start(self) -> Entry:
+        from gpusearch.store.game_file import pick_entry
+
+        return pick_entry(self.given["start"], None, unfinished=True, **self.rules_options)
+
+
+def _is_name(value: object, names: tuple[str, ...]) -> bool:
+    return isinstance(value, str) and value.strip().lower() in names
+
+
+def _is_file(value: object, names: tuple[str, ...] = ()) -> TypeGuard[FileName]:
+    return isinstance(value, str | os.PathLike) and not _is_name(value, names)

@@ -1,0 +1,35 @@
+"""Any restart can be run again, so its trace need not be stored."""
+
+import numpy as np
+
+from gpusearch.errors import InputError
+from gpusearch.jobs.batch import Batch
+from gpusearch.jobs.job import MAX_RESTART, REVISION, Job
+
+_REPLAYABLE = ("search", "sweep", "walk")
+
+
+def check_replayable(job: Job) -> None:
+    if job.kind not in _REPLAYABLE:
+        raise InputError(f"The restarts of a {job.kind} have no traces. Give a file from `run`.")
+    if job.revision != REVISION:
+        raise InputError(
+            f"This run was made by revision {job.revision} of the search, which revision "
+            f"{REVISION} cannot replay. Choose a stored trace, or use the release that made it."
+        )
+
+
+def replay(job: Job, number: int) -> Batch:
+    """One restart's row, its game if it has one, and its trace. It runs on one CPU thread."""
+    check_replayable(job)
+    if not 0 <= number < MAX_RESTART:
+        raise InputError(f"Restarts are numbered from 0 to {MAX_RESTART - 1:,}, not {number}.")
+
+    from gpusearch.devices.cpu.processor import CpuProcessor
+    from gpusearch.engines.hiring import new_worker
+
+    worker = new_worker(job, CpuProcessor(), range(number, number + 1))
+    worker.give(np.array([number], np.uint64))
+    while not len((batch := worker.advance()).rows):
+        pass
+    return batch

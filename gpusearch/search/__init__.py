@@ -1,1 +1,0 @@
-"""Scheduling, stopping, sweeps and counting."""

@@ -1,0 +1,52 @@
+"""A position drawn by matplotlib: on the axes of a larger figure, or as a PNG file's bytes."""
+
+import io
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from gpusearch.rules.position import Position
+from gpusearch.views.boards import palette
+from gpusearch.views.boards.scene import scene
+from gpusearch.views.boards.shapes import LABEL_SIZE, Scene
+
+_INCHES = 0.25  # a square's side
+_DOTS_PER_INCH = 176
+_POINTS_PER_INCH = 72
+
+
+def board_png(position: Position) -> bytes:
+    picture = scene(position)
+    figure = Figure((picture.box[2] * _INCHES, picture.box[3] * _INCHES), facecolor=palette.PAPER)
+    _draw(figure.add_axes((0, 0, 1, 1)), picture)
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=_DOTS_PER_INCH)
+    return file.getvalue()
+
+
+def draw_board(axes: Axes, position: Position, labels: bool = False) -> None:
+    """Fill the axes with a board. Lines are as wide as suits the axes' present size."""
+    _draw(axes, scene(position, labels))
+
+
+def _draw(axes: Axes, picture: Scene) -> None:
+    left, top, width, height = picture.box
+    axes.set(xlim=(left, left + width), ylim=(top + height, top), aspect="equal")
+    axes.set_axis_off()
+    dots = min(axes.bbox.width / width, axes.bbox.height / height)
+    points = dots / axes.figure.dpi * _POINTS_PER_INCH
+    for layer in picture.layers:
+        loops = (Path([*loop, loop[0]], closed=True) for loop in layer.loops)
+        patch = PathPatch(
+            Path.make_compound_path(*loops),
+            facecolor=layer.fill or "none",
+            edgecolor=layer.stroke or "none",
+            linewidth=layer.width * points,
+            joinstyle="round",
+        )
+        axes.add_artist(patch)
+    for (x, y), text in picture.labels:
+        size = LABEL_SIZE * points
+        axes.text(x, y, text, color=palette.LABEL, size=size, ha="center", va="center")

@@ -1,0 +1,46 @@
+"""A position as an SVG picture that stands alone or sits in a page."""
+
+from html import escape
+
+from gpusearch.rules.position import Position
+from gpusearch.views.boards import palette
+from gpusearch.views.boards.outline import Loop
+from gpusearch.views.boards.scene import scene
+from gpusearch.views.boards.shapes import LABEL_SIZE, Layer
+
+_PIXELS = 28  # a square's side
+
+
+def board_svg(position: Position, title: str | None = None, labels: bool = True) -> str:
+    """One `<svg>` element. It has no ids or styles, so a page can hold many."""
+    picture = scene(position, labels)
+    left, top, width, height = map(_pixels, picture.box)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
+        f'viewBox="{left} {top} {width} {height}" stroke-linejoin="round">',
+        f"<title>{escape(title or f'Blokus: {position.rules}')}</title>",
+        *map(_path, picture.layers),
+        f'<g fill="{palette.LABEL}" font-family="sans-serif" font-size="{_pixels(LABEL_SIZE)}" '
+        'text-anchor="middle">',
+        *(
+            f'<text x="{_pixels(x)}" y="{_pixels(y + LABEL_SIZE / 3)}">{text}</text>'
+            for (x, y), text in picture.labels
+        ),
+        "</g></svg>\n",
+    ]
+    return "\n".join(parts)
+
+
+def _path(layer: Layer) -> str:
+    paint = f'fill="{layer.fill or "none"}"'
+    if layer.stroke:
+        paint += f' stroke="{layer.stroke}" stroke-width="{_pixels(layer.width)}"'
+    return f'<path class="{layer.name}" {paint} d="{"".join(map(_loop, layer.loops))}"/>'
+
+
+def _loop(loop: Loop) -> str:
+    return "M" + " ".join(f"{_pixels(x)},{_pixels(y)}" for x, y in loop) + "Z"
+
+
+def _pixels(length: float) -> str:
+    return f"{round(length * _PIXELS, 1):g}"

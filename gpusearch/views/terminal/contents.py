@@ -1,0 +1,84 @@
+"""What a run file holds, for programs and for people."""
+
+from typing import Any
+
+from gpusearch.store.reader import Run
+from gpusearch.store.stored import StoredJob
+from gpusearch.views.terminal.meter import meter
+
+_JOBS_SHOWN = 10
+
+
+def contents(run: Run) -> dict[str, Any]:
+    """Reads the whole run, so it raises InputError if anything in it is damaged."""
+    with meter("Reading", run.restarts + 2 * run.games) as advance:
+        signature, distinct = run.audit(advance), run.distinct(advance)
+    return {
+        "file": str(run.path),
+        "restarts": run.restarts,
+        "games": run.games,
+        "distinct": distinct,
+        "steps": run.steps,
+        "complete": run.complete,
+        "signature": signature,
+        "jobs": [_job_contents(stored) for stored in run.jobs],
+    }
+
+
+def contents_text(run: Run) -> str:
+    found, parts = contents(run), len(run.segments) - 1
+    state = "complete" if run.complete else "not complete: still running, or stopped early"
+    versions = [f"gpusearch {session['versions']['gpusearch']}" for session in run.sessions]
+    devices = [str(device) for session in run.sessions for device in session.get("devices") or ()]
+    lines = [
+        ("File", found["file"]),
+        ("State", state),
+        *[("Parts", f"{parts} in {run.segments[-1].path.parent}; keep them with the file")][:parts],
+        ("Restarts", f"{run.restarts:,}"),
+        ("Steps", f"{run.steps:,}"),
+        ("Games", f"{run.games:,} ({found['distinct']:,} distinct)"),
+        ("Signature", found["signature"]),
+        ("Made with", ", ".join(dict.fromkeys(versions + devices))),
+    ]
+    for index, stored in enumerate(run.jobs[:_JOBS_SHOWN]):
+        lines += [("", ""), *_job_lines(index, stored, several=len(run.jobs) > 1)]
+    if len(run.jobs) > _JOBS_SHOWN:
+        lines += [("", ""), ("", f"and {len(run.jobs) - _JOBS_SHOWN:,} more; --json lists all")]
+    return "\n".join(f"{label:<11}{_printable(text)}".rstrip() for label, text in lines)
+
+
+def _job_contents(stored: StoredJob) -> dict[str, Any]:
+    job = stored.job
+    return {
+        "kind": job.kind,
+        "problem": str(job.problem),
+        "family": job.problem.family,
+        "settings": job.settings.chosen(),
+        "seed": job.seed,
+        "revision": job.revision,
+        "restarts": stored.restarts,
+        "games": stored.games,
+    }
+
+
+def _job_lines(index: int, stored: StoredJob, several: bool) -> list[tuple[str, str]]:
+    job, best = stored.job, None if stored.games else stored.best
+    knobs = [
+        f"{name.replace('_', ' ')} {('no', 'yes')[value] if isinstance(value, bool) else value}"
+        for name, value in job.settings.chosen().items()
+    ]
+    lines = [
+        (f"Job {index}", f"{job.kind}, seed {job.seed}, search revision {job.revision}"),
+        ("Problem", str(job.problem)),
+        ("Settings", ", ".join(knobs)),
+        ("Restarts", str(stored.ranges)),
+        ("Games", f"{stored.games:,}" if several else ""),
+        ("Best", f"{len(best.placements)} of {len(job.problem.turns)} pieces" if best else ""),
+        ("Traces", f"{len(stored.traced):,}" if stored.traced else ""),
+    ]
+    return [(label, text) for label, text in lines if text]
+
+
+def _printable(text: str) -> str:
+    """A file from elsewhere must not be able to steer the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)

@@ -1,0 +1,82 @@
+"""Counts, estimates and samples, for programs and for people."""
+
+import math
+import shlex
+from pathlib import Path
+from typing import Any
+
+from gpusearch.jobs.job import Job
+from gpusearch.rules.problem import Problem
+from gpusearch.runtime.proof import is_completion
+from gpusearch.tasks.estimate import LEAST_EFFECTIVE, Weights
+from gpusearch.views.terminal.progress import counted
+
+_UNEVEN = 0.1  # a smaller effective share of the restarts calls for a larger budget
+
+
+def exact_text(problem: Problem, count: int, finished: bool = True) -> str:
+    found = f"{counted(count, solution_noun(problem))}, family {problem.family}"
+    if finished:
+        return f"Exactly {found}."
+    return (
+        f"At least {found}. This is only a lower bound, since the count did not finish. Give it "
+        "more --time, or leave out --exact for an estimate."
+    )
+
+
+def estimate_figures(weights: Weights) -> dict[str, Any]:
+    middle, low, high = weights.estimate or (None, None, None)
+    return {
+        "log10": middle,
+        "log10_low": low,
+        "log10_high": high,
+        "trusted": high is not None,
+        "effective_restarts": round(weights.effective, 1),
+    }
+
+
+def estimate_text(job: Job, weights: Weights, file: Path) -> str:
+    assert job.settings.budget
+    found, things = weights.estimate, f"{solution_noun(job.problem)}s, family {job.problem.family}"
+    worth = (
+        f"{counted(weights.restarts, 'restart')}, worth {weights.effective:,.0f} of equal weight"
+    )
+    uneven = weights.effective < _UNEVEN * weights.restarts
+    afresh = f"start again with --budget {10 * job.settings.budget:,}"
+    if found and found.high is not None:
+        interval = f"95% interval: {_number(found.low)} to {_number(found.high)}"
+        doubt = f" Weights so uneven can hide a larger count. To check, {afresh}." * uneven
+        return f"About {_number(found.middle)} {things} ({interval}).\nFrom {worth}.{doubt}"
+    remedy = f"Go on with `gpusearch count --resume --time 10m -o {shlex.quote(str(file))}`"
+    remedy += f", or {afresh}" * uneven
+    if not weights.restarts:
+        return f"No estimate yet: the first restart is still under way. {remedy}."
+    if not found:
+        return f"No estimate: no restart has reached a game, which proves nothing. {remedy}."
+    return (
+        f"Too little to trust: {worth}, and an interval needs {LEAST_EFFECTIVE}. There are very "
+        f"likely more than {_number(found.low)} {things}, and there may be far more. {remedy}."
+    )
+
+
+def sample_text(weights: Weights, excess: float | None) -> str:
+    if not weights.games:
+        return ""
+    worth = f"By their weights, they are worth {weights.effective:,.0f} uniform draws."
+    if excess is None:
+        return f"{worth} Without the weights they are not fair."
+    if weights.games < LEAST_EFFECTIVE:  # too few to have met a heavy one
+        return worth
+    return f"{worth} Ignoring the weights shifts a share by about {excess:.1%} at most."
+
+
+def solution_noun(problem: Problem) -> str:
+    return "completion" if is_completion(problem) else "perfect game"
+
+
+def _number(log10: float) -> str:
+    if log10 < 6:
+        return f"{10**log10:,.{0 if log10 >= 2 else 1}f}"
+    power = math.floor(log10)
+    digits, carry = f"{10 ** (log10 - power):.2e}".split("e")
+    return f"{digits}e{power + int(carry)}"
