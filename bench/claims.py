@@ -23,8 +23,8 @@ from gpusearch.analysis.sums import Figures
 from gpusearch.analysis.survey import Group
 from gpusearch.analysis.tally import ENOUGH_GAMES, Estimate, estimate, wilson
 from gpusearch.cli.inputs import progress
+from gpusearch.engines.local.engine import REVISIONS
 from gpusearch.errors import GpusearchError, InputError
-from gpusearch.jobs.job import REVISION
 from gpusearch.rules.posing import pose, without_diagonal_symmetry
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.symmetry import DIAGONALS
@@ -187,7 +187,8 @@ def page(samplers: list[Sampler], image: str, command: str) -> str:
     parts = [
         "# The article's claims, checked",
         'The claims are those of "A Blokus investigation" (Brian Sciences). '
-        f"`{command}` wrote this page with revision {REVISION} of the search, and derived each "
+        f"`{command}` wrote this page with revision {max(REVISIONS.values())} of the search, "
+        "and derived each "
         "verdict from the figures. [Measures](measures.md) defines them.",
         "A range in brackets is a 95% interval. A claim **holds** if the interval lies within the "
         "claimed range, **fails** if it lies outside, and is otherwise **unclear**. It is "
@@ -275,7 +276,8 @@ def sample_source(files: list[Path]) -> str:
     if len({(job.problem, job.seed) for job in jobs}) < len(jobs):
         raise InputError("Two samples of one family share a seed, and so games. Leave one out.")
     made = {
-        f"`{job.kind}{' --keep-all' * ('keep_all' in job.extra)} --seed {job.seed}`" for job in jobs
+        f"`{job.task.kind}{' --keep-all' * bool(job.task.keep_all)} --seed {job.seed}`"
+        for job in jobs
     }
     return ", ".join(sorted(made))
 

@@ -31,8 +31,6 @@ from gpusearch.devices.cuda.failures import GpuError
 from gpusearch.devices.cuda.installation import DRIVER_LIBRARY, load_cupy
 from gpusearch.devices.cuda.processor import CudaProcessor
 from gpusearch.devices.cuda.source import kernel_source
-from gpusearch.engines.hiring import new_worker
-from gpusearch.engines.local.worker import kernel_name
 from gpusearch.errors import GpusearchError
 from tests.cuda.cases import EVERY_CASE, NUMBERS, built_for, equals_the_cpu
 from tests.cuda.sass.works import WORKS as JOBS
@@ -70,7 +68,7 @@ def compare(device, names):
     with ThreadPoolExecutor(min(usable_cpus(), 16)) as compilers:
         for name in names:
             job = EVERY_CASE[CROWDED.get(name, name)]()
-            kernel = kernel_name(job), *built_for(job)
+            kernel = job.engine.kernel, *built_for(job)
             if (source := kernel_source(*kernel)) not in kernels:
                 kernels[source] = compilers.submit(slots, *kernel)
             jobs.append((name, job, kernels[source]))
@@ -145,7 +143,7 @@ def whole_run(work, seconds, *hardware):
 
 def launches_alone(job, gpu, seconds):
     """Games a second that reach the host, which neither checks nor stores them."""
-    worker, given = new_worker(job, gpu), 0
+    worker, given = job.engine.worker(job, gpu), 0
 
     def rate(seconds):
         nonlocal given

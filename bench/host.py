@@ -21,7 +21,7 @@ from pathlib import Path
 
 from common import ROOT
 
-from gpusearch.runtime.plan import Stop
+from gpusearch.jobs.stop import Stop
 from gpusearch.runtime.status import Watcher
 from gpusearch.store.reader import open_run
 from tests.search.replaying import GPU_SLOTS, Recording, Replayer, replayed_run

@@ -17,7 +17,6 @@ from common import print_table
 from model import GPUS, TITLE, bound, described
 
 from gpusearch.devices.cuda.source import kernel_source
-from gpusearch.engines.local.worker import kernel_name
 from tests.cuda import nvrtc
 from tests.cuda.cases import EVERY_CASE, built_for, equals_the_cpu
 from tests.cuda.emulator.machine import emulated_processor
@@ -33,7 +32,7 @@ def profile_of(work, arch):
 
 def resources(work):
     job = WORKS[work][0]()
-    source = kernel_source(kernel_name(job), *built_for(job))
+    source = kernel_source(job.engine.kernel, *built_for(job))
     kernels = [nvrtc.compiled(source, arch) for arch in nvrtc.ARCHITECTURES]
     shared = max(kernel.shared_bytes for kernel in kernels)
     local = max(kernel.local_bytes for kernel in kernels)

@@ -13,12 +13,12 @@ from pathlib import Path
 
 from common import answer, print_table
 
-from gpusearch.runtime.plan import Stop
+from gpusearch.jobs.stop import Stop
 from tests.search.replaying import GPU_SLOTS, Recording, Replayer, replayed_run
 
 PROBLEM = "--board", "19x19", "--family", "C1"
 THREADS, SLOT_SHARE = 2, 1 / 16
-CREWS = {"cpu": (0, False), "auto": (1, False), "cpu --race": (0, True), "auto --race": (1, True)}
+SETUPS = {"cpu": (0, False), "auto": (1, False), "cpu --race": (0, True), "auto --race": (1, True)}
 
 
 def seconds(folder, recording, speed, stop, gpus, race, shift):
@@ -34,10 +34,10 @@ def row(folder, recording, speed, stop, trials):
     shifts = [trial * len(recording.rows) // trials for trial in range(trials)]
     times = {
         name: [seconds(folder, recording, speed, stop, *workers, shift) for shift in shifts]
-        for name, workers in CREWS.items()
+        for name, workers in SETUPS.items()
         if stop.games or not workers[1]
     }
-    means = [f"{sum(times[name]) / trials:.2f}" if name in times else "" for name in CREWS]
+    means = [f"{sum(times[name]) / trials:.2f}" if name in times else "" for name in SETUPS]
     worst = max(auto / cpu for auto, cpu in zip(times["auto"], times["cpu"], strict=True))
     asked = f"--games {stop.games}" if stop.games else f"--restarts {stop.restarts}"
     return f"`{asked}`", *means, f"{worst:.2f}"
@@ -57,7 +57,7 @@ def main():
         stops = Stop(games=1), Stop(restarts=6)
         print_table(
             f"Mean seconds; {found['games']} of {found['restarts']} recorded restarts have games.",
-            ["Stop", *CREWS, "Worst auto / cpu"],
+            ["Stop", *SETUPS, "Worst auto / cpu"],
             (row(folder, recording, speed, stop, options.trials) for stop in stops),
         )
 

@@ -20,6 +20,8 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.tasks.find import Find
+from gpusearch.tasks.sweep import Sweep
 
 PROBLEMS = {
     "backtrack": [pose(ruleset(), "C4"), pose(ruleset(), "D2")],
@@ -42,7 +44,7 @@ LEAST_BACKTRACKING = {"order_noise": 500, "placement_noise": 280}  # it has noth
 def games_a_second(profile, problem, knobs, seconds, seed):
     settings = Settings(strategy="backtrack" if profile == "backtrack" else "refill", **knobs)
     sweep = profile == "sweep"
-    job = Job.new(*(("sweep",) if sweep else ("search",)), problem, settings, seed, openers=3)
+    job = Job.new(Sweep(3) if sweep else Find(), problem, settings, seed)
     worker = SlotWorker(job, CpuProcessor(), allowance=STEPS_A_LAUNCH)
     began, given, games = time.thread_time(), seed % 7600, set()
     while time.thread_time() - began < seconds:

@@ -19,6 +19,7 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.tasks.estimate import Estimate
 
 # A problem, a budget, and the restarts of one trial.
 TRIALS = {
@@ -47,7 +48,7 @@ def main():
     def evenness(point, seed):
         with patch.object(guide, "leaning", return_value=decoded(point)):
             worker = PopulationWorker(
-                Job.new("count", problem, Settings(budget=budget), seed), CpuProcessor()
+                Job.new(Estimate(), problem, Settings(budget=budget), seed), CpuProcessor()
             )
         worker.give(np.arange(restarts, dtype=np.uint64))
         total = 0.0

@@ -14,25 +14,38 @@ from gpusearch.errors import GpusearchError, InputError
 from gpusearch.version import __version__
 
 if TYPE_CHECKING:
-    from gpusearch.api import Game, Problem, Run, find_games, open_run, run
+    from gpusearch.api.counting import Count, count
+    from gpusearch.api.finding import find_games
+    from gpusearch.api.game import Game
+    from gpusearch.api.problem import Problem
+    from gpusearch.api.run_file import Run, open_run
+    from gpusearch.api.searching import merge, run, sample, sweep, walk
 
 __all__ = [
+    "Count",
     "Game",
     "GpusearchError",
     "InputError",
     "Problem",
     "Run",
     "__version__",
+    "count",
     "find_games",
+    "merge",
     "open_run",
     "run",
+    "sample",
+    "sweep",
+    "walk",
 ]
+_MODULES = "problem", "game", "run_file", "searching", "finding", "counting"  # lightest first
 
 
 def __getattr__(name: str) -> Any:
     # numpy, numba and h5py are slow to import, and `gpusearch --help` needs none of them.
-    if name in __all__:
-        return getattr(importlib.import_module("gpusearch.api"), name)
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(importlib.import_module(f"gpusearch.api.{module}"), name, None):
+            return found
     raise AttributeError(f"module 'gpusearch' has no attribute {name!r}")
 
 

@@ -59,3 +59,10 @@ def invoke(*args, expect=0, **options):
 def answer(*args, **options):
     """What a command prints with --json."""
     return json.loads(invoke(*args, "--json", **options).stdout)
+
+
+def task(kind):
+    """One of this kind, for a job that is never run."""
+    from gpusearch.jobs.task import Task
+
+    return Task.from_json(kind, {"origin": []} if kind == "walk" else {})

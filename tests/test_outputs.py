@@ -160,10 +160,10 @@ STUCK_PROOF = """
 import threading
 from gpusearch.cli import main
 from gpusearch.notices import LOGGER
-from gpusearch.runtime.background import Aside
+from gpusearch.runtime.background import Background
 told = threading.Event()
 LOGGER.addFilter(lambda record: told.set() or True)
-Aside(lambda cancelled: told.wait())  # like the compiler, it cannot be cancelled
+Background(lambda cancelled: told.wait())  # like the compiler, it cannot be cancelled
 """
 
 

@@ -10,21 +10,18 @@ from numpy.typing import NDArray
 
 from gpusearch.analysis import kernels
 from gpusearch.errors import InputError
-from gpusearch.jobs.job import WEIGHED_KINDS, Job
+from gpusearch.jobs.job import Job
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
 from gpusearch.store.game_file import checked
 from gpusearch.store.stored import GameBlock
 
 BLOCK_GAMES = 2048  # their grids stay in the processor's cache
-_ORIGINS = {"search": "cold", "sweep": "cold", "walk": "walked"} | dict.fromkeys(
-    WEIGHED_KINDS, "sampled"
-)
 
 
 def origin(job: Job | None) -> str:
     """Only a game that a search built on an empty board is cold."""
-    made = _ORIGINS.get(job.kind, "unknown") if job else "unknown"
+    made = job.task.games_are if job else "unknown"
     return "completed" if job and job.problem.presets and made == "cold" else made
 
 

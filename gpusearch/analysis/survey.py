@@ -19,7 +19,7 @@ from gpusearch.analysis.selection import Picked, Selection, passing
 from gpusearch.analysis.sums import Floats
 from gpusearch.analysis.tally import Tally
 from gpusearch.errors import GpusearchError
-from gpusearch.jobs.job import WEIGHED_KINDS, Job
+from gpusearch.jobs.job import Job
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.symmetry import FAMILIES
 from gpusearch.store.stored import Advance, unwatched
@@ -32,21 +32,7 @@ class Input(NamedTuple):
 
 def sampler(job: Job | None) -> str:
     """The habits that shaped a job's games, in words."""
-    if job is None:
-        return "unknown"
-    if job.kind in WEIGHED_KINDS:
-        return "annealing, with weights"
-    if job.kind == "walk":
-        return "walk away from symmetry" if job.extra.get("minimise_symmetry") else "walk"
-    knobs = job.settings
-    words = (
-        knobs.strategy,
-        job.kind == "sweep" and f"sweep of {job.extra['openers']}",
-        {"largest": "largest first", "shuffled": "shuffled order"}.get(knobs.piece_order or ""),
-        knobs.placement_order and f"{knobs.placement_order} placements",
-        knobs.balance_openers and "openers in rotation",
-    )
-    return ", ".join(word for word in words if word)
+    return job.task.sampler(job.settings) if job else "unknown"
 
 
 class Group:

@@ -72,7 +72,7 @@ class Game:
     @property
     def walked(self) -> bool:
         """Whether it was reached from another perfect game, and not from an empty board."""
-        return self._job.kind == "walk"
+        return self._job.task.games_are == "walked"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Game) and self._position == other._position

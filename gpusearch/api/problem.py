@@ -1,24 +1,30 @@
 """A problem, described with the command line's words."""
 
-import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from inspect import signature
 from pathlib import Path
+from typing import Any
 
-from gpusearch.api.values import text, whole
+from gpusearch.api.sources import source
+from gpusearch.api.values import text, truth, whole
+from gpusearch.errors import InputError
 from gpusearch.formats.reading import STANDARD_INPUT
+from gpusearch.jobs.task import Task
+from gpusearch.rules.problem import Problem as Posed
 from gpusearch.runtime.options import ProblemOptions
 
-FileName = str | os.PathLike[str]
 Names = str | Iterable[str]
 
 
 class Problem:
     """What to search for. Each keyword is the command line's option of that name.
 
-    `board` is "18x20" or (18, 20), width first. Lists of pieces are "I5,X" or ["I5", "X"]. `hole`
-    is "disc", "central" or a file. `start` is a file. `pieces` is "B:L5,P Y:X" or a mapping such as
-    {"blue": ["L5", "P"]}. `structure` is a name or a file of heights. `seats` is "t20,a1" or a
-    list of squares. Raises InputError if the problem plainly has no solution.
+    `board` is "18x20" or (18, 20), width first. Lists of pieces are "I5,X" or ["I5", "X"]. `start`
+    is a `Game`, an array, text or a file, and so is `hole` unless it is "disc" or "central".
+    `pieces` is "B:L5,P Y:X" or a mapping such as {"blue": ["L5", "P"]}. `structure` is a name, or
+    heights. `seats` is "t20,a1" or a list of squares. With no `family`, each function takes its
+    command's default. Raises InputError if the problem plainly has no solution.
     """
 
     def __init__(
@@ -27,36 +33,34 @@ class Problem:
         variant: str | None = None,
         family: str | None = None,
         board: str | tuple[int, int] | None = None,
-        structure: FileName | None = None,
+        structure: Any = None,
         colours: int | None = None,
+        colors: int | None = None,
         seats: Names | None = None,
         max_size: int | None = None,
         without: Names | None = None,
         opener: Names | None = None,
-        hole: FileName | None = None,
+        hole: Any = None,
         monomino_last: bool = False,
-        start: FileName | None = None,
+        start: Any = None,
         pieces: Names | Mapping[str, Names] | None = None,
     ) -> None:
-        values = {
-            "variant": text(variant),
-            "family": text(family),
-            "board": text(board, "x"),
-            "structure": structure,
-            "colours": whole("colours", colours),
-            "seats": text(seats),
-            "max_size": whole("max_size", max_size),
-            "without": text(without),
-            "opener": text(opener),
-            "hole": hole,
-            "monomino_last": bool(monomino_last),
-            "start": start,
-            "pieces": pieces if isinstance(pieces, Mapping) else text(pieces),
-        }
-        options = ProblemOptions({name: each for name, each in values.items() if each is not None})
-        self._problem = options.problem()
+        given = locals()
+        options = problem_options(**{name: given[name] for name in PROBLEM_KEYWORDS})
+        self._problem, self._names_family = options.problem(), family is not None
         # The working directory may change before a run is asked not to overwrite them.
         self._files = [f if f == STANDARD_INPUT else Path(f).absolute() for f in options.files]
+
+    @classmethod
+    def _of(cls, posed: Posed) -> "Problem":
+        problem = cls.__new__(cls)
+        problem._problem, problem._names_family, problem._files = posed, True, []
+        return problem
+
+    def _for(self, task: Task) -> Posed:
+        """A default family is chosen only where no piece is given, so no piece has been copied."""
+        keeps = self._names_family or task.family is None
+        return self._problem if keeps else replace(self._problem, family=str(task.family))
 
     @property
     def family(self) -> str:
@@ -74,3 +78,26 @@ class Problem:
 
     def __repr__(self) -> str:
         return f"<Problem: {self}>"
+
+
+PROBLEM_KEYWORDS = tuple(signature(Problem).parameters)
+
+
+def problem_options(**keywords: Any) -> ProblemOptions:
+    """The keywords of `Problem`, as the command line would give them."""
+    given = {name: value for name, value in keywords.items() if value is not None}
+    if "colors" in given and given.setdefault("colours", given["colors"]) != given.pop("colors"):
+        raise InputError("colors and colours are one option. Give only one.")
+    return ProblemOptions.of(**{name: _value(name, value) for name, value in given.items()})
+
+
+def _value(name: str, value: Any) -> Any:
+    if name in ("structure", "hole", "start"):
+        return source(name, value)
+    if name in ("colours", "max_size"):
+        return whole(name, value)
+    if name == "monomino_last":
+        return truth(name, value)
+    if name == "pieces" and isinstance(value, Mapping):
+        return {colour: text(pieces) or () for colour, pieces in value.items()}
+    return text(value, "x" if name == "board" else ",")

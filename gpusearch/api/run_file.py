@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Self, overload
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,8 @@ class Run(Sequence[Game]):
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        # What the command would print with --json, if a search has just returned this run.
+        self.summary: dict[str, Any] | None = None
         self._cleanup = ExitStack()
         self._finalizer = weakref.finalize(self, self._cleanup.close)
         self._file = self._cleanup.enter_context(GameFile(path))

@@ -1,38 +1,31 @@
-"""Running a search from Python. Each keyword is the command line's option of that name."""
+"""Searches that fill a run file. Each keyword is the command line's option of that name."""
 
 import os
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import fields, replace
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
-from gpusearch.api.game import Game
-from gpusearch.api.problem import Problem
+from gpusearch.api.calls import Output, carry_out, refuse, temporary_file, watcher_for
+from gpusearch.api.problem import PROBLEM_KEYWORDS, Problem, problem_options
 from gpusearch.api.run_file import Run
-from gpusearch.api.values import gpu_numbers, seconds, text, whole
-from gpusearch.devices.choice import MAX_THREADS
-from gpusearch.devices.hardware import Hardware
-from gpusearch.jobs.job import MAX_SEED
-from gpusearch.jobs.limits import MAX_TRACES
-from gpusearch.jobs.settings import Settings
-from gpusearch.notices import LOGGER
-from gpusearch.runtime.plan import Prefix, Race, Stop
-from gpusearch.runtime.proof import Prover
-from gpusearch.runtime.request import Request
-from gpusearch.runtime.search import Search
-from gpusearch.runtime.session import Session
-from gpusearch.runtime.status import Watcher
-from gpusearch.store.stored import GameBlock
+from gpusearch.api.sources import source
+from gpusearch.api.values import file_path, truth, whole
+from gpusearch.errors import InputError
+from gpusearch.jobs.leads import MAX_LEAD
+from gpusearch.jobs.limits import DEFAULT_ATTEMPTS, MAX_ATTEMPTS
+from gpusearch.store import merging
+from gpusearch.store.game_file import pick_entry
+from gpusearch.tasks.find import Find
+from gpusearch.tasks.sample import Sample
+from gpusearch.tasks.sweep import Sweep
+from gpusearch.tasks.walk import Walk
+from gpusearch.views.terminal.progress import meter
+from gpusearch.words import flag
 
 
 def run(
     problem: Problem | None = None,
     *,
-    output: str | os.PathLike[str] | None = None,
+    output: Output = None,
     resume: bool = False,
     overwrite: bool = False,
     traces: int | None = None,
@@ -42,110 +35,102 @@ def run(
     """Search until a stop condition is met, and return the run.
 
     `options` are those of `find_games`; with no stop condition it runs a million restarts. With no
-    `output` the file is temporary, and goes when the run is closed. `progress` shows a bar on
-    standard error. Ctrl-C saves the work, and then raises KeyboardInterrupt.
+    `output` the file is temporary, and goes when the run is closed; `output=True` takes a fresh
+    name in the working folder. `progress` shows a bar. Ctrl-C saves the work, and then raises
+    KeyboardInterrupt.
     """
-    order = replace(
-        _order(problem, **options),
-        traces=whole("traces", traces, 0, MAX_TRACES),
-        output=None if output is None else Path(output),
-        resume=resume,
-        overwrite=overwrite,
-    )
-    with ExitStack() as temporary:
-        if output is None:
-            folder = temporary.enter_context(tempfile.TemporaryDirectory(prefix="gpusearch-"))
-            order = replace(order, output=Path(folder) / "run.h5")
-        with ExitStack() as stack:
-            watcher = Watcher(say=LOGGER.info)
-            if progress:
-                from gpusearch.views.terminal.progress import showing_progress
-
-                show, say = stack.enter_context(showing_progress())
-                watcher = Watcher(show, say=say)
-            session = stack.enter_context(Session(order, watcher))
-            for _ in session.search.batches():
-                pass
-            result = Run(session.finish().file)
-        result._cleanup.enter_context(temporary.pop_all())
-        return result
+    files: dict[str, Any] = {"output": output, "resume": resume, "overwrite": overwrite}
+    return carry_out(Find(), problem, traces=traces, progress=progress, **files, **options)
 
 
-def find_games(problem: Problem | None = None, **options: Any) -> Iterator[Game]:
-    """Yield games as they are found, and store nothing. Leaving the loop ends the search.
-
-    Stop conditions: `restarts`, `games` and `time` (in seconds). With none it goes on for ever.
-    With `games`, it yields the games that `run` would store, in the same order; with
-    `race=True` as well, the first that turn up.
-    Also: `seed`, `first_restart`, `backend`, `threads`, `devices`, `scheduler`, and the knobs of
-    the search, such as `strategy` and `budget`.
-    """
-    order = _order(problem, **options)
-    job, stop = order.new_job(), order.stop
-    plan = (Race if order.race else Prefix)(order.first_restart or 0, stop.restarts, stop.games)
-    watcher, ordered = Watcher(say=LOGGER.info), 0 if order.race else stop.games
-
-    def games() -> Iterator[Game]:
-        with closing(order.hardware.workers(job, watcher.say)) as workers:
-            prover = Prover(job.problem, job.spared)
-            search = Search(job, plan, workers, watcher, stop.seconds, prover=prover)
-            with closing(search.batches()) as batches:
-                blocks = (GameBlock(job, batch.game_numbers, batch.games) for batch in batches)
-                for block in _in_order(blocks, plan, ordered) if ordered else blocks:
-                    yield from (Game(block, index) for index in range(len(block)))
-
-    return games()
-
-
-def _in_order(blocks: Iterator[GameBlock], plan: Prefix, wanted: int) -> Iterator[GameBlock]:
-    """Holds a game back until all earlier restarts have ended, since they may crowd it out."""
-    held: GameBlock | None = None
-    for block in blocks:
-        if held is not None:
-            numbers = np.concatenate([held.numbers, block.numbers])
-            block = GameBlock(
-                block.job, numbers, np.concatenate([held.placements, block.placements])
-            )
-        block = block[np.argsort(block.numbers)[:wanted]]
-        certain = block.numbers < plan.frontier
-        held, wanted = block[~certain], wanted - int(certain.sum())
-        yield block[certain]
-    if held is not None:
-        yield held
-
-
-def _order(
-    problem: Problem | None,
+def sample(
+    problem: Problem | None = None,
     *,
-    restarts: int | None = None,
     games: int | None = None,
-    time: float | None = None,
-    race: bool = False,
-    seed: int | None = None,
-    first_restart: int | None = None,
-    backend: str = "auto",
-    threads: int | None = None,
-    devices: Sequence[int] | None = None,
-    scheduler: str | None = None,
-    **knobs: Any,
-) -> Request:
-    for name in knobs.keys() - {knob.name for knob in fields(Settings)}:
-        raise TypeError(f"{name!r} is no option of a search. Those of a problem go to Problem().")
-    if not isinstance(problem, Problem | None):
-        raise TypeError(f"Describe the problem with gpusearch.Problem(), not with {problem!r}.")
-    return Request(
-        problem=lambda: (problem or Problem())._problem,
-        clashes=lambda stored: ["The problem"] if problem and problem._problem != stored else [],
-        inputs=problem._files if problem else (),
-        settings=Settings(**knobs),
-        seed=whole("seed", seed, 0, MAX_SEED),
-        stop=Stop(whole("restarts", restarts), whole("games", games), seconds(time)),
-        race=bool(race),
-        first_restart=whole("first_restart", first_restart, 0),
-        hardware=Hardware(
-            backend,
-            whole("threads", threads, 1, MAX_THREADS),
-            gpu_numbers(devices),
-            text(scheduler),
-        ),
-    )
+    keep_all: bool = False,
+    **options: Any,
+) -> Run:
+    """Draw games (100 by default), so that each is about as likely as any other.
+
+    What bias is left is in each game's `weight`. `keep_all` keeps every restart's game, which is
+    quicker, but fair only if the weights are used. The family is C1 unless the problem names one.
+    `options` are those of `run`, and the only knob is `budget`.
+    """
+    refuse(options, "race", "would favour the games that come quickly. Leave it out.")
+    return carry_out(Sample(truth("keep_all", keep_all) or None), problem, games=games, **options)
+
+
+def sweep(
+    problem: Problem | None = None,
+    *,
+    openers: int | None = None,
+    attempts: int = DEFAULT_ATTEMPTS,
+    **options: Any,
+) -> Run:
+    """Look for a game after each way to choose blue's first `openers` pieces, 1 to 4.
+
+    Each such list is a cell, and is left open after about `attempts` restarts. The run's `summary`
+    counts the cells that are solved, impossible and open. `options` are those of `run`.
+    """
+    refuse(options, "restarts games race first_restart", "cannot limit a sweep. Use --attempts.")
+    limit = whole("attempts", attempts, 1, MAX_ATTEMPTS) or DEFAULT_ATTEMPTS
+    return carry_out(Sweep(whole("openers", openers, 1, MAX_LEAD), limit), problem, **options)
+
+
+def walk(
+    file: Any,
+    *,
+    game: int | None = None,
+    games: int | None = None,
+    minimise_symmetry: bool = False,
+    **options: Any,
+) -> Run:
+    """Wander from a perfect game to others (100 by default), through perfect games only.
+
+    `file` is a `Game`, a `Run`, an array, text or a path, and `game` chooses among several. Each
+    new game ends a walk of `budget` steps. `minimise_symmetry` drives down the likeness to a
+    quarter turn. `options` are those of `run`, with `family` and `hole` for what every game must
+    keep, and the keywords of `Problem` that say how to read a board.
+    """
+    away = truth("minimise_symmetry", minimise_symmetry)
+    away |= truth("minimize_symmetry", options.pop("minimize_symmetry", False))
+    asked = problem_options(**{name: options.pop(name, None) for name in PROBLEM_KEYWORDS})
+    for name in asked.given.keys() - {*asked.rules_options, *Walk.constraints}:
+        raise InputError(f"A walk can keep a --family and a --hole, but not {flag(name)}.")
+    first = source("file", file)
+    origin = pick_entry(first, whole("game", game, 0), **asked.rules_options).position
+    problem = asked.problem(Walk.family, origin.rules)
+    inputs = (*asked.files, *[first] * isinstance(first, str | os.PathLike))
+    task = Walk.starting_at(origin, problem, away)
+    return carry_out(task, Problem._of(problem), games=games, _inputs=inputs, **options)
+
+
+def merge(
+    *files: Run | str | os.PathLike[str] | Iterable[Run | str | os.PathLike[str]],
+    output: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Run:
+    """Join runs of one problem, given one by one or as a list. A repeated restart is kept once.
+
+    With no `output` the file is temporary, and goes when the run is closed.
+    """
+    listed = (each if _is_list(each) else [each] for each in files)
+    runs: list[Any] = [run for each in listed for run in each]  # type: ignore[union-attr]
+    paths = [run.path if isinstance(run, Run) else file_path("Each run", run) for run in runs]
+    if not paths:
+        raise InputError("There are no runs to merge.")
+    with temporary_file(wanted=output is None) as (temporary, opened):
+        path = temporary or file_path("output", output)
+        merging.merge(
+            paths,
+            path,
+            truth("overwrite", overwrite),
+            watcher_for(progress).say,
+            lambda doing, total: meter(doing, total * bool(progress)),
+        )
+        return opened(path)
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Run)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.jobs.job import Job
-from gpusearch.jobs.leads import NO_PIECE, leads
+from gpusearch.jobs.leads import NO_PIECE
 from gpusearch.rules.board import Board, Square
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.placements import Placements
@@ -42,7 +42,7 @@ class CheckTables(NamedTuple):
     labels: Bytes  # by move
     moves: Numbers  # by label
     pinned: Bytes  # by move: the piece that it must be, or NO_PIECE
-    leads: Bytes  # as `jobs.leads` gives them
+    leads: Bytes  # the job's
     hands: NDArray[np.int64]  # by colour: the sum of 4 to the power of each piece
     # By placement: its masks << 16 | the word at which they begin << 8 | its column.
     spots: NDArray[np.uint32]
@@ -82,7 +82,6 @@ def check_tables(job: Job) -> CheckTables:
         row.flat[_bit(board, *np.divmod(squares, board.width))] = True
     presets = [(move.colour, table.find(move.squares)) for move in problem.presets]
     hands = [sum(4 ** names.index(name) for name in hand) for hand in problem.hands]
-    led = job.kind in ("search", "sweep")
     return CheckTables(
         squares=_numbers(table.squares),
         cells=tuple(range(table.squares.shape[1])),
@@ -90,7 +89,7 @@ def check_tables(job: Job) -> CheckTables:
         labels=np.array(labels, np.uint8),
         moves=moves,
         pinned=_pinned(problem, names),
-        leads=np.ascontiguousarray(leads(job)) if led else np.zeros((1, 0, 0), np.uint8),
+        leads=np.ascontiguousarray(job.leads),
         hands=np.array(hands, np.int64),
         masks=masks,
         spots=spots,

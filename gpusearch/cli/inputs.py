@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -26,11 +26,9 @@ def check_one_way_to_choose(game: int | None, selection: object) -> None:
 
 
 def progress(doing: str, total: int) -> AbstractContextManager[Advance]:
-    """A meter, unless the amount of work is unknown."""
-    from gpusearch.store.stored import unwatched
-    from gpusearch.views.terminal.meter import meter
+    from gpusearch.views.terminal.progress import meter
 
-    return meter(doing, total) if total else nullcontext(unwatched)
+    return meter(doing, total)
 
 
 def legal_entry(path: FileName, game: int | None, **hints: Any) -> Entry:

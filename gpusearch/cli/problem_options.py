@@ -4,11 +4,10 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-import click
-
+from gpusearch.cli.sections import PROBLEM, shared_option, together
 from gpusearch.cli.values import Count
-from gpusearch.errors import InputError
-from gpusearch.runtime.options import ProblemOptions, option_name
+from gpusearch.runtime.options import ProblemOptions
+from gpusearch.words import flag
 
 # What is on the table, and then what is asked of the game.
 _RULES: dict[str, dict[str, Any]] = {
@@ -50,24 +49,22 @@ _CONSTRAINTS: dict[str, dict[str, Any]] = {
     },
 }
 _OTHER_SPELLINGS = {"colours": ["--colors"]}
-_FILES = ("structure", "hole", "start")
+_OPTIONS = _RULES | _CONSTRAINTS
+
+problem_keywords = together(
+    *(
+        shared_option(PROBLEM)(flag(name), *_OTHER_SPELLINGS.get(name, ()), name, **details)
+        for name, details in _OPTIONS.items()
+    )
+)
 
 
 def problem_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options to a command, which receives them as one `problem_options`."""
-    options = _RULES | _CONSTRAINTS
+    """As `problem_keywords`, but the command receives them as one `problem_options`."""
 
     @functools.wraps(command)
     def gathered(*args: Any, **values: Any) -> Any:
-        typed = {name: values.pop(name) for name in options}
-        given = {name: value for name, value in typed.items() if value not in (None, False)}
-        for name in _FILES:
-            if given.get(name) == "":  # as from a shell variable that is not set
-                raise InputError(f"{option_name(name)} is empty. Give it a value, or leave it out.")
-        return command(*args, problem_options=ProblemOptions(given), **values)
+        options = ProblemOptions.of(**{name: values.pop(name) for name in _OPTIONS})
+        return command(*args, problem_options=options, **values)
 
-    decorated: Callable[..., Any] = gathered
-    for name, details in reversed(options.items()):
-        flags = [option_name(name), *_OTHER_SPELLINGS.get(name, ())]
-        decorated = click.option(*flags, name, **details)(decorated)
-    return decorated
+    return problem_keywords(gathered)

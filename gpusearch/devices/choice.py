@@ -23,8 +23,8 @@ def choose_processors(
 ) -> list[Processor]:
     """One processor for each GPU or, on the CPU, for each thread.
 
-    GPUs check themselves on the kernel of `job`, if it is a search, a sweep or a walk. Those named
-    in `devices` must all work. `say` hears why a GPU is passed over.
+    GPUs check themselves on the kernel of `job`. Those named in
+    `devices` must all work. `say` hears why a GPU is passed over.
     """
     backend = str(backend).lower()
     if backend not in BACKENDS:
@@ -32,10 +32,13 @@ def choose_processors(
     threads = thread_count(threads)
     if backend == "cpu" and devices:
         raise InputError("--devices chooses GPUs, so it cannot go with --backend cpu.")
-    if job and job.problem.rules.is_3d and backend != "cpu":
+    if job and not job.engine.has_cuda and backend != "cpu":
+        variant = job.problem.rules.variant.name
         if backend == "cuda" or devices:
-            raise InputError("The 3d variant is searched on the CPU only. Use --backend cpu.")
-        say("Using the CPU: the 3d variant has no GPU search.")
+            raise InputError(
+                f"The {variant} variant is searched on the CPU only. Use --backend cpu."
+            )
+        say(f"Using the CPU: the {variant} variant has no GPU search.")
     elif backend != "cpu":
         try:
             return _gpus(devices, job, say)
@@ -48,14 +51,6 @@ def choose_processors(
     from gpusearch.devices.cpu.processor import CpuProcessor
 
     return [CpuProcessor() for _ in range(threads)]
-
-
-def read_gpu_numbers(text: str) -> tuple[int, ...] | None:
-    """The different numbers of a list such as "0,2", or None if it is no such list."""
-    words = text.replace(",", " ").split()
-    if not words or not all(word.isdecimal() and len(word) < 5 for word in words):
-        return None
-    return tuple(dict.fromkeys(map(int, words)))
 
 
 def thread_count(asked: int | None) -> int:

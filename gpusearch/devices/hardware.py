@@ -9,7 +9,7 @@ from typing import Protocol
 from gpusearch.devices.choice import choose_processors
 from gpusearch.engines.processor import Processor
 from gpusearch.engines.worker import Worker
-from gpusearch.jobs.job import WEIGHED_KINDS, Job
+from gpusearch.jobs.job import Job
 
 Arrival = tuple[str, Callable[[], Worker]]  # a name for messages, and a maker that may be slow
 _UNITS = {"cuda": "GPU", "cpu": "thread"}
@@ -52,11 +52,9 @@ class LocalWorkers:
         return self.backend != "cpu" or is_compiled(job)
 
     def arrivals(self, job: Job, traced: range) -> list[Arrival]:
-        from gpusearch.engines.hiring import new_worker
-
         processors, self._idle = self._idle, []
         return [
-            (f"Worker {n} ({processor.label})", partial(new_worker, job, processor, traced))
+            (f"Worker {n} ({processor.label})", partial(job.engine.worker, job, processor, traced))
             for n, processor in enumerate(processors)
         ]
 
@@ -76,8 +74,7 @@ class Hardware:
     def workers(self, job: Job, say: Callable[[str], None]) -> Workers:
         if self.scheduler is None:
             processors = choose_processors(self.backend, self.threads, self.devices, say, job)
-            # A count's restart takes a whole GPU, so a thread would only make the run wait.
-            relieved = str(self.backend).lower() == "auto" and job.kind not in WEIGHED_KINDS
+            relieved = str(self.backend).lower() == "auto" and job.engine.is_serial
             if relieved and processors[0].backend != "cpu":
                 processors += choose_processors("cpu", self.threads)
             return LocalWorkers(processors)

@@ -4,13 +4,13 @@ import logging
 import threading
 from collections.abc import Generator
 
+from gpusearch.api.finding import solve
 from gpusearch.editor.given import Given
 from gpusearch.editor.wire import Json, to_json
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.rules.legality import CURABLE_RULES, faults
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
-from gpusearch.runtime.search import solve
 from gpusearch.runtime.status import Status
 
 REPORT_SECONDS = 0.2

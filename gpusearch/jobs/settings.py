@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 from gpusearch.errors import InputError
+from gpusearch.words import flag
 
 MAX_BUDGET = 10**15
 
@@ -88,7 +89,7 @@ def is_whole(value: Any) -> bool:
 
 
 def _checked(knob: Field[Any], value: Any) -> Any:
-    among, option = knob.metadata["among"], "--" + knob.name.replace("_", "-")
+    among, option = knob.metadata["among"], flag(knob.name)
     if isinstance(among, tuple):
         if str(value).lower() not in among:
             raise InputError(f"{option} is one of {', '.join(among)}, not {value!r}.")

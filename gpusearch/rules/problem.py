@@ -16,6 +16,10 @@ from gpusearch.rules.position import Move
 from gpusearch.rules.ruleset import Ruleset
 from gpusearch.rules.symmetry import FAMILIES, Symmetry, square_map
 
+TOY_SQUARES = 50  # so few to cover that an exhaustive search is likely to end within seconds
+_TOY_BOARD = 64  # squares
+_TIGHT = 0.04  # the share of spare squares below which every gap counts
+
 
 class Image(NamedTuple):
     """What one symmetry does to squares and to colours."""
@@ -58,6 +62,23 @@ class Problem:
     def is_puzzle(self) -> bool:
         """Whether some pieces stay in the box."""
         return any(hand != self.rules.hand for hand in self.hands)
+
+    @property
+    def is_completion(self) -> bool:
+        """Whether the user brought a position or a puzzle, and so wants a yes or a no."""
+        return bool(self.presets) or self.is_puzzle
+
+    @property
+    def is_toy(self) -> bool:
+        return self.needed <= TOY_SQUARES
+
+    @property
+    def has_toy_board(self) -> bool:
+        return len(self.rules.board.squares) <= _TOY_BOARD
+
+    @property
+    def is_tight(self) -> bool:
+        return self.spare < _TIGHT * len(self.usable)
 
     @cached_property
     def images(self) -> tuple[Image, ...]:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from gpusearch.errors import InputError
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
@@ -18,6 +19,16 @@ def fitting_placements(problem: Problem, colour: int) -> Chosen:
     is_open = np.zeros(rules.board.size, bool)
     is_open[list(problem.usable - given.covered() - touched)] = True
     return np.asarray(is_open[rules.placements.squares].all(axis=1))
+
+
+def check_hole(problem: Problem) -> None:
+    """Raises InputError if the hole hems a colour in, so that a search would never end.
+
+    Toys and completions are left to the exhaustive search, whose answer is a verdict and no error.
+    """
+    is_provable = problem.is_completion or problem.is_toy
+    if problem.blocked and not is_provable and (why := dead_end(problem)):
+        raise InputError(f"The hole leaves no game: {why}.")
 
 
 def dead_end(problem: Problem) -> str | None:

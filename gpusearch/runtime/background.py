@@ -13,7 +13,7 @@ _THREAD_NAME = "gpusearch-proof"
 _QUIET_SECONDS = 1.0
 
 
-class Aside(Generic[Result]):
+class Background(Generic[Result]):
     """Work in a thread of its own, which is given a way to ask whether it is cancelled."""
 
     def __init__(self, work: Callable[[Callable[[], bool]], Result]) -> None:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 
 from gpusearch.errors import InputError
 from gpusearch.notices import notify
+from gpusearch.words import flag
 
 if TYPE_CHECKING:
     from gpusearch.formats.entry import Entry
@@ -34,13 +35,17 @@ _CONSTRAINTS: dict[str, Callable[[Problem], Any]] = {
 _NAMED_HOLES = ("disc", "central")
 
 
-def option_name(keyword: str) -> str:
-    return "--" + keyword.replace("_", "-")
-
-
 @dataclass(frozen=True)
 class ProblemOptions:
     given: dict[str, Any] = field(default_factory=dict)  # those typed, by name, as in max_size
+
+    @classmethod
+    def of(cls, **values: Any) -> ProblemOptions:
+        """None and False mean that an option was not given."""
+        for name in "structure", "hole", "start":
+            if isinstance(values.get(name), str) and not values[name]:  # an unset shell variable
+                raise InputError(f"{flag(name)} is empty. Give it a value, or leave it out.")
+        return cls({name: v for name, v in values.items() if v is not None and v is not False})
 
     @cached_property
     def rules_options(self) -> dict[str, Any]:
@@ -54,7 +59,7 @@ class ProblemOptions:
 
     def rules_alone(self) -> dict[str, Any]:
         """`rules_options`, for a command that has no use for the rest and should say so."""
-        if unused := [option_name(name) for name in self.given if name in _CONSTRAINTS]:
+        if unused := [flag(name) for name in self.given if name in _CONSTRAINTS]:
             notify(f"Ignoring {', '.join(unused)}: only the rules of the game matter here.")
         return self.rules_options
 
@@ -124,14 +129,14 @@ class ProblemOptions:
         try:
             asked = self.problem(stored.family, stored.rules)
         except InputError as error:
-            options = " and ".join(map(option_name, typed))
+            options = " and ".join(map(flag, typed))
             raise InputError(
                 f"{options} cannot go with the stored problem, {stored}. {error}"
             ) from None
         differing = [n for n in typed if _CONSTRAINTS[n](asked) != _CONSTRAINTS[n](stored)]
         if "start" in typed and not self._start.kept_empty <= stored.blocked:
             differing.append("start")
-        return list(map(option_name, dict.fromkeys(differing)))
+        return list(map(flag, dict.fromkeys(differing)))
 
     @cached_property
     def _start(self) -> Entry:

@@ -1,7 +1,7 @@
 """Which restarts a run must finish. Only a race minds the order in which they end."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,18 +10,6 @@ from numpy.typing import NDArray
 from gpusearch.jobs.batch import Batch, Outcome
 from gpusearch.jobs.job import MAX_RESTART
 from gpusearch.jobs.ranges import Numbers, Ranges
-
-
-@dataclass(frozen=True)
-class Stop:
-    """The first condition met ends a run. On a resume the counts are totals, and time is not."""
-
-    restarts: int | None = None
-    games: int | None = None
-    seconds: float | None = None
-
-    def __bool__(self) -> bool:
-        return self != Stop()
 
 
 class Plan:

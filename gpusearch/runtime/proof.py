@@ -8,12 +8,11 @@ from dataclasses import replace
 from gpusearch.rules.board import Square
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
-from gpusearch.runtime.background import Aside
+from gpusearch.runtime.background import Background
 
 PATIENCE_SECONDS = 0.5  # most problems have a game by then, and need no second search
 # With nothing given, only toy boards can be exhausted, and those take no longer than this.
 _EMPTY_BOARD_SECONDS = 5.0
-_TOY_SQUARES = 50
 
 
 class Prover:
@@ -28,12 +27,12 @@ class Prover:
         self._spared = spared - Position(problem.rules, problem.presets).covered()
         self.example: Position | None = None
         self._problem = problem
-        self._aside: Aside[None] | None = None
+        self._background: Background[None] | None = None
         self._compiled_at = -math.inf
 
     @property
     def working(self) -> bool:
-        return self._aside is not None and not self._aside.future.done()
+        return self._background is not None and not self._background.future.done()
 
     @property
     def seconds_since_compiling(self) -> float:
@@ -43,22 +42,24 @@ class Prover:
     def begin(self, say: Callable[[str], None]) -> None:
         if self._problem.rules.is_3d:  # the exhaustive search knows flat boards only
             return
-        if self._aside is None:
-            if is_completion(self._problem) and not _is_compiled():
+        if self._background is None:
+            from gpusearch.engines.exhaustive.exact import is_compiled
+
+            if self._problem.is_completion and not is_compiled():
                 self._compiled_at = math.inf
                 say("Compiling the exhaustive search, once. The time limit waits for that.")
-            self._aside = Aside(self._exhaust)
-        if self._aside.future.done():
-            self._aside.future.result()  # an error must surface
+            self._background = Background(self._exhaust)
+        if self._background.future.done():
+            self._background.future.result()  # an error must surface
 
     def cancel(self) -> None:
-        if self._aside:
-            self._aside.cancel()
+        if self._background:
+            self._background.cancel()
 
     def _exhaust(self, cancelled: Callable[[], bool]) -> None:
         from gpusearch.engines.exhaustive.exact import count_exact
 
-        seconds = None if is_completion(self._problem) else _EMPTY_BOARD_SECONDS
+        seconds = None if self._problem.is_completion else _EMPTY_BOARD_SECONDS
 
         def first_game(problem: Problem) -> tuple[Position | None, bool]:
             result = count_exact(
@@ -74,20 +75,3 @@ class Prover:
 
     def _running(self, *progress: float) -> None:
         self._compiled_at = min(self._compiled_at, time.monotonic())
-
-
-def _is_compiled() -> bool:
-    from gpusearch.engines.exhaustive.exhaust import exhaust
-    from gpusearch.jit import is_cached
-
-    return is_cached(exhaust)
-
-
-def is_completion(problem: Problem) -> bool:
-    """Whether the user brought a position or a puzzle, and so wants a yes or a no."""
-    return bool(problem.presets) or problem.is_puzzle
-
-
-def is_toy(problem: Problem) -> bool:
-    """Whether an exhaustive search is likely to end within seconds."""
-    return problem.needed <= _TOY_SQUARES

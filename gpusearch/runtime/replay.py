@@ -4,18 +4,19 @@ import numpy as np
 
 from gpusearch.errors import InputError
 from gpusearch.jobs.batch import Batch
-from gpusearch.jobs.job import MAX_RESTART, REVISION, Job
-
-_REPLAYABLE = ("search", "sweep", "walk")
+from gpusearch.jobs.job import MAX_RESTART, Job
 
 
 def check_replayable(job: Job) -> None:
-    if job.kind not in _REPLAYABLE:
-        raise InputError(f"The restarts of a {job.kind} have no traces. Give a file from `run`.")
-    if job.revision != REVISION:
+    if not job.engine.is_serial:
+        raise InputError(
+            f"The restarts of a {job.task.kind} have no traces. Give a file from `run`."
+        )
+    if not job.is_current:
         raise InputError(
             f"This run was made by revision {job.revision} of the search, which revision "
-            f"{REVISION} cannot replay. Choose a stored trace, or use the release that made it."
+            f"{job.engine.revision} cannot replay. Choose a stored trace, or use the release that "
+            "made it."
         )
 
 
@@ -26,9 +27,8 @@ def replay(job: Job, number: int) -> Batch:
         raise InputError(f"Restarts are numbered from 0 to {MAX_RESTART - 1:,}, not {number}.")
 
     from gpusearch.devices.cpu.processor import CpuProcessor
-    from gpusearch.engines.hiring import new_worker
 
-    worker = new_worker(job, CpuProcessor(), range(number, number + 1))
+    worker = job.engine.worker(job, CpuProcessor(), range(number, number + 1))
     worker.give(np.array([number], np.uint64))
     while not len((batch := worker.advance()).rows):
         pass

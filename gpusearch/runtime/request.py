@@ -1,37 +1,31 @@
 """What a user asks for, and which job that means: a new one, or one that a file has begun."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from gpusearch.devices.hardware import Hardware
 from gpusearch.errors import InputError
 from gpusearch.formats.destination import check_output
 from gpusearch.formats.reading import FileName
-from gpusearch.jobs.job import REVISION, Job
+from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
+from gpusearch.jobs.stop import Stop
+from gpusearch.jobs.task import Task
 from gpusearch.rules.problem import Problem
-from gpusearch.runtime.options import option_name
-from gpusearch.runtime.plan import Stop
-from gpusearch.runtime.status import Watcher
-
-_COMMANDS = {"search": "run"}  # other kinds of job are named after their commands
-_EXTRA_OPTIONS = {"origin": "the game to walk from"}
+from gpusearch.runtime.options import ProblemOptions
+from gpusearch.words import flag
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
     """None means "not given": a resumed file then has its way, and a new one gets the default."""
 
-    problem: Callable[[], Problem]  # called only if there is no file to go on with
-    clashes: Callable[[Problem], list[str]]  # the options that contradict a stored problem
+    task: Task
+    problem: Problem | ProblemOptions  # options are posed only if there is no file to go on with
     inputs: Sequence[FileName] = ()  # the files that the problem is read from
-    kind: str = "search"
-    extra: dict[str, Any] = field(default_factory=dict)
-    calibrate: Callable[[Job, Hardware, Watcher], Job] | None = None  # a new job, by trials
     settings: Settings = field(default_factory=Settings)
     seed: int | None = None
     stop: Stop = field(default_factory=Stop)
@@ -53,18 +47,21 @@ class Request:
         if self.output:
             check_output(self.output, self.inputs)
 
+    def posed(self) -> Problem:
+        given = self.problem
+        return given if isinstance(given, Problem) else given.problem(self.task.family)
+
     def new_job(self) -> Job:
         seed = draw_seed() if self.seed is None else self.seed
-        return Job.new(self.kind, self.problem(), self.settings, seed, **self.extra)
+        return Job.new(self.task, self.posed(), self.settings, seed)
 
     def resumed_job(self, stored: Sequence[Job]) -> Job:
         """The last of a file's jobs that the options agree with, under today's revision."""
-        alike = [job for job in reversed(stored) if job.kind == self.kind]
+        alike = [job for job in reversed(stored) if type(job.task) is type(self.task)]
         if not alike:
-            maker = _COMMANDS.get(stored[-1].kind, stored[-1].kind)
             raise InputError(
-                f"{self.output} was written by `gpusearch {maker}`. Resume it with that command, "
-                "or choose another file."
+                f"{self.output} was written by `gpusearch {stored[-1].task.command}`. Resume it "
+                "with that command, or choose another file."
             )
         agreed = [job for job in alike if not self._contradictions(job)]
         if not agreed:
@@ -75,24 +72,22 @@ class Request:
                 "choose another file."
             )
         old = agreed[0]
-        if old.revision == REVISION:
+        if old.is_current:
             return old
-        renewed = Job.new(old.kind, old.problem, old.settings, old.seed, **old.extra)
+        renewed = Job.new(old.task, old.problem, old.settings, old.seed)
         return next((job for job in agreed if job == renewed), renewed)
 
     def _contradictions(self, job: Job) -> list[str]:
-        named = self.clashes(job.problem)
+        if isinstance(self.problem, Problem):
+            named = ["The problem"] * (self.problem != job.problem)
+        else:
+            named = self.problem.clashes(job.problem)
         if self.seed not in (None, job.seed):
             named.append(f"--seed (stored: {job.seed})")
         for knob, value in self.settings.chosen().items():
             if value not in ("auto", kept := getattr(job.settings, knob)):
-                named.append(f"{option_name(knob)} (stored: {kept})")
-        named += [
-            _EXTRA_OPTIONS.get(name, option_name(name))
-            for name, value in self.extra.items()
-            if job.extra.get(name) != value
-        ]
-        return named
+                named.append(f"{flag(knob)} (stored: {kept})")
+        return named + self.task.contradictions(job.task)
 
 
 def draw_seed() -> int:
@@ -102,7 +97,7 @@ def draw_seed() -> int:
 
 def fresh_name(job: Job, first_restart: int | None) -> Path:
     """Jobs that start together in one folder differ in seed or first restart, and so in name."""
-    parts = [_COMMANDS.get(job.kind, job.kind), job.problem.family, job.seed, first_restart]
+    parts = [job.task.command, job.problem.family, job.seed, first_restart]
     stem = "-".join(str(part) for part in parts if part is not None)
     names = (Path(stem + (f"_{n}" if n > 1 else "") + ".h5") for n in count(1))
     return next(name for name in names if not name.exists() and not name.is_symlink())

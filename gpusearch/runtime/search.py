@@ -2,27 +2,21 @@
 
 import time
 from collections.abc import Callable, Generator
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from gpusearch.check.games import check_batch, prepare_check
-from gpusearch.devices.hardware import Hardware, Workers
+from gpusearch.devices.hardware import Workers
 from gpusearch.engines.worker import Worker
 from gpusearch.errors import GpusearchError
 from gpusearch.jobs.batch import ROW, Batch
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.ranges import Ranges
-from gpusearch.jobs.settings import Settings
-from gpusearch.rules.position import Position
-from gpusearch.rules.problem import Problem
 from gpusearch.runtime.allocator import States
-from gpusearch.runtime.plan import Plan, Prefix, Race
+from gpusearch.runtime.plan import Plan, Prefix
 from gpusearch.runtime.proof import PATIENCE_SECONDS, Prover
-from gpusearch.runtime.request import draw_seed
 from gpusearch.runtime.scheduler import Scheduler
 from gpusearch.runtime.status import COMPILING, Status, Watcher
 from gpusearch.store.writer import RunWriter
@@ -190,30 +184,3 @@ class Search:
 
 def empty_batch(job: Job) -> Batch:
     return Batch(np.empty(0, ROW), np.empty((0, len(job.problem.turns)), np.uint16))
-
-
-class Solution(NamedTuple):
-    game: Position | None
-    impossible: bool  # proved
-    best: Position | None  # the nearest miss
-
-
-def solve(
-    problem: Problem,
-    seconds: float | None = None,
-    seed: int | None = None,
-    progress: Callable[[Status], None] = lambda status: None,
-    cancelled: Callable[[], bool] = lambda: False,
-    hardware: Hardware | None = None,
-) -> Solution:
-    """The first game that turns up, in memory. Which one that is may vary from call to call."""
-    job = Job.new("search", problem, Settings(), draw_seed() if seed is None else seed)
-    prover, status, game = Prover(problem, job.spared), Status(), None
-    watcher = Watcher(progress, lambda: bool(status.games or prover.example) or cancelled())
-    with closing((hardware or Hardware()).workers(job, watcher.say)) as workers:
-        search = Search(job, Race(games=1), workers, watcher, seconds, status=status, prover=prover)
-        for batch in search.batches():
-            if game is None and len(batch.games):
-                game = Position.from_placements(problem.rules, problem.turns, batch.games[0])
-    best = status.best.position(problem) if status.best else None
-    return Solution(game or prover.example, prover.impossible, best)

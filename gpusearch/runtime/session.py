@@ -3,29 +3,24 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 from gpusearch.errors import InputError
 from gpusearch.formats.destination import promised_format
 from gpusearch.jobs.batch import Batch, Best
-from gpusearch.jobs.job import WEIGHED_KINDS
 from gpusearch.jobs.limits import (
-    COUNT_RESTARTS,
-    COUNT_SECONDS,
-    DEFAULT_GAMES,
-    DEFAULT_RESTARTS,
     DEFAULT_TRACES,
 )
 from gpusearch.jobs.ranges import Ranges
+from gpusearch.jobs.stop import Stop
 from gpusearch.notices import notify
 from gpusearch.rules.position import Position
-from gpusearch.runtime.plan import Plan, Prefix, Race, Stop
-from gpusearch.runtime.proof import Prover, is_completion, is_toy
+from gpusearch.runtime.plan import Plan, Prefix, Race
+from gpusearch.runtime.proof import Prover
 from gpusearch.runtime.request import Request, fresh_name
 from gpusearch.runtime.search import Search, empty_batch
-from gpusearch.runtime.status import Status, Watcher
+from gpusearch.runtime.status import Status, Summary, Watcher
 from gpusearch.store.reader import open_run
 from gpusearch.store.stored import StoredJob
 from gpusearch.store.writer import RunWriter
@@ -35,45 +30,23 @@ _LAST_FOLD_SECONDS = 0.5  # after a signal, a longer fold is left to the next ca
 _PROVED_MERIT = 2**62  # a completion from the exhaustive search beats any near miss
 
 
-@dataclass(frozen=True)
-class Summary:
-    """The counts are those of the whole file."""
-
-    file: Path
-    restarts: int
-    games: int
-    steps: int
-    seconds: float
-    signature: str | None  # None if the fold was left for later: it would take as long
-    complete: bool
-    game: Position | None  # the job's first
-
-
 class Session:
-    """Checks an order and claims its file. Then run `search`, and `finish`.
+    """Checks a request and claims its file. Then run `search`, and `finish`."""
 
-    `planner` is for jobs whose restarts are not one span of numbers.
-    """
-
-    def __init__(
-        self,
-        order: Request,
-        watcher: Watcher,
-        planner: Callable[[StoredJob], Plan] | None = None,
-    ) -> None:
-        self.order, self._watcher = order, watcher
+    def __init__(self, request: Request, watcher: Watcher) -> None:
+        self.request, self._watcher = request, watcher
         with ExitStack() as opened:
-            new = None if order.resume else order.new_job()
-            path = order.output or fresh_name(new or order.new_job(), order.first_restart)
-            if promised_format(path) not in (None, "h5") and not order.resume:
+            new = None if request.resume else request.new_job()
+            path = request.output or fresh_name(new or request.new_job(), request.first_restart)
+            if promised_format(path) not in (None, "h5") and not request.resume:
                 notify(f"{path} will be an HDF5 run file. `gpusearch export` writes other formats.")
             self.writer = writer = opened.enter_context(
-                RunWriter(path, resume=order.resume, overwrite=order.overwrite, say=watcher.say)
+                RunWriter(path, resume=request.resume, overwrite=request.overwrite, say=watcher.say)
             )
             held = writer.jobs
-            job = order.resumed_job([s.job for s in held]) if held else new or order.new_job()
-            if order.calibrate and not held:
-                job = order.calibrate(job, order.hardware, watcher)
+            job = request.resumed_job([s.job for s in held]) if held else new or request.new_job()
+            if not held:
+                job = job.task.calibrated(job, request.hardware, watcher)
             self.job = job
             stored = writer.stored(job)
             self.held = Status(
@@ -82,11 +55,15 @@ class Session:
                 sum(s.steps for s in held),
                 stored.best,
             )
-            self.stop = self._stop(endless=planner is not None)
-            self.first = 0 if planner else self._first(stored, held)
-            plan = planner(stored) if planner else self._prefix(stored)
-            workers = opened.enter_context(closing(order.hardware.workers(job, watcher.say)))
-            traces = DEFAULT_TRACES if order.traces is None else order.traces
+            own_plan = request.task.plan(stored)
+            # With no stop condition given, those of the last call hold on.
+            kept = Stop() if own_plan or request.stop else Stop(**self._last_call.get("stop", {}))
+            self.stop = request.stop or kept or job.task.default_stop(job.problem)
+            self.first = 0 if own_plan else self._first(stored, held)
+            plan = own_plan or self._prefix(stored)
+            wants_proof = job.task.wants_proof(job.problem, request.stop, self.stop)
+            workers = opened.enter_context(closing(request.hardware.workers(job, watcher.say)))
+            traces = DEFAULT_TRACES if request.traces is None else request.traces
             self.search = Search(
                 job,
                 plan,
@@ -97,14 +74,14 @@ class Session:
                 range(self.first, self.first + traces),
                 stored.checkpoints,
                 replace(self.held),
-                Prover(job.problem, job.spared) if self._wants_proof() else None,
+                Prover(job.problem, job.spared) if wants_proof else None,
             )
             if held and all(s.job.key != job.key for s in held):
                 watcher.say(f"The search has changed since {path} was begun, so a new job starts.")
-            if not (order.stop or planner) and self._last_stop:
+            if kept:
                 reached = writer.complete and bool(self.stop.restarts or self.stop.games)
                 more = " Give a higher limit to extend the run." * reached
-                watcher.say(f"Keeping to the last call's {_limits(self.stop)}.{more}")
+                watcher.say(f"Keeping to the last call's {self.stop}.{more}")
             writer.session.update(job=job.key, first_restart=self.first, stop=asdict(self.stop))
             self._note_workers()
             writer.begin(job)
@@ -142,39 +119,42 @@ class Session:
             told = units
 
         folded = writer.fold(search.complete, cancelled, progress)
-        seconds = search.elapsed
-        with open_run(writer.path) as run:
-            stored = next(s for s in run.jobs if s.job.key == self.job.key)
-            return Summary(
-                writer.path,
+        return self._summary(folded)
+
+    @property
+    def stored(self) -> StoredJob:
+        return self.writer.stored(self.job)
+
+    def _summary(self, folded: bool) -> Summary:
+        search, job, stored = self.search, self.job, self.stored
+        seconds, first = search.elapsed, stored.game(0) if stored.games and folded else None
+        proved = search.prover.example if search.prover else None
+        with open_run(self.writer.path) as run:
+            summary = Summary(
+                self.writer.path,
                 run.restarts,
                 run.games,
                 run.steps,
-                seconds,
+                round(seconds, 6),
                 run.signature() if folded else None,
                 run.complete,
-                stored.game(0).position() if stored.games and folded else None,
+                first.position() if first else proved,
+                search.impossible,
             )
-
-    def _stop(self, endless: bool) -> Stop:
-        """With none given, the last call's conditions hold on."""
-        if self.order.stop or endless:
-            return self.order.stop
-        if self._last_stop:
-            return self._last_stop
-        if self.job.kind in ("walk", "sample"):
-            return Stop(games=DEFAULT_GAMES)
-        if self.job.kind == "count":
-            return Stop(COUNT_RESTARTS, None, COUNT_SECONDS)
-        return Stop(DEFAULT_RESTARTS, 1 if self.job.problem.is_puzzle else None)
+        shared = "restarts", "games", "steps", "seconds", "complete", "signature"
+        summary.figures.update(
+            file=str(summary.file),
+            backend=search.workers.backend,
+            family=job.problem.family,
+            seed=job.seed,
+            **{key: getattr(summary, key) for key in shared},
+            **job.task.result(summary, stored),
+        )
+        return summary
 
     @property
     def _last_call(self) -> dict[str, Any]:
         return (self.writer.earlier_sessions or [{}])[-1]
-
-    @property
-    def _last_stop(self) -> Stop:
-        return Stop(**self._last_call.get("stop", {}))
 
     def _first(self, stored: StoredJob, held: list[StoredJob]) -> int:
         def first_of(each: StoredJob) -> int | None:
@@ -182,7 +162,7 @@ class Session:
             firsts = [call["first_restart"] for call in calls if call.get("job") == each.job.key]
             return min(firsts + [each.ranges.start] * bool(each.ranges), default=None)
 
-        asked, own = self.order.first_restart, first_of(stored)
+        asked, own = self.request.first_restart, first_of(stored)
         # A new revision may find the old one's games again, so it goes on where that one ended.
         older = [
             s
@@ -193,7 +173,7 @@ class Session:
         firsts = [first for first in (own, *map(first_of, older)) if first is not None]
         if firsts and asked not in (None, min(firsts)):
             raise InputError(
-                f"--first-restart contradicts {self.order.output}, which begins at restart "
+                f"--first-restart contradicts {self.request.output}, which begins at restart "
                 f"{min(firsts):,}. Leave it out, or write another file and merge the two."
             )
         return max([asked or 0, *(s.ranges.stop for s in older)]) if own is None else own
@@ -205,7 +185,7 @@ class Session:
             restarts = max(restarts - (self.held.restarts - stored.restarts), 0)
         # A prefix might leave out games that a race has stored, so a race stays one.
         calls = self.writer.earlier_sessions
-        race = games is not None and (self.order.race or any(call.get("race") for call in calls))
+        race = games is not None and (self.request.race or any(call.get("race") for call in calls))
         if games is not None:
             games -= self.held.games - stored.games
             # Only a call that overshot this very target is trimmed. A lower one must lose nothing.
@@ -215,15 +195,6 @@ class Session:
             self.writer.session.update({"race": True} if race else {"trims_to": self.stop.games})
         found = (block.numbers for block in stored.game_blocks())
         return (Race if race else Prefix)(self.first, restarts, games, stored.ranges, found)
-
-    def _wants_proof(self) -> bool:
-        """For what awaits a verdict, and for a run that could otherwise never end."""
-        if self.job.kind in WEIGHED_KINDS:
-            return True
-        unbounded = self.stop.games is not None and self.stop.restarts is None
-        problem = self.job.problem
-        toy = is_toy(problem) and self.order.stop.restarts is None
-        return self.job.kind == "search" and (is_completion(problem) or unbounded or toy)
 
     def _note_workers(self) -> None:
         self.writer.session.update(
@@ -236,10 +207,3 @@ class Session:
         best = Best(_PROVED_MERIT, tuple(int(move.colour) for move in game.moves), placements)
         self.search.status.best = best
         return replace(empty_batch(self.job), best=best)
-
-
-def _limits(stop: Stop) -> str:
-    """As options."""
-    seconds = stop.seconds and f"{stop.seconds:g}s"
-    values = {"--restarts": stop.restarts, "--games": stop.games, "--time": seconds}
-    return " ".join(f"{option} {value}" for option, value in values.items() if value)

@@ -1,9 +1,12 @@
-"""How far a search has come, and who is told."""
+"""How far a search has come, how it ended, and who is told."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from gpusearch.jobs.batch import Best
+from gpusearch.rules.position import Position
 
 COMPILING = "Compiling the search. This is needed once, and may take a minute."
 
@@ -25,9 +28,27 @@ class Status:
 
 
 @dataclass(frozen=True)
+class Summary:
+    """The counts are those of the whole file."""
+
+    file: Path
+    restarts: int
+    games: int
+    steps: int
+    seconds: float
+    signature: str | None  # None if the fold was left for later: it would take as long
+    complete: bool
+    example: Position | None  # the job's first game, or one from the exhaustive search
+    impossible: bool  # proved
+    figures: dict[str, Any] = field(default_factory=dict)  # what the command prints with --json
+
+
+@dataclass(frozen=True)
 class Watcher:
     """Whoever follows a search. The callbacks should be quick."""
 
     progress: Callable[[Status], None] = lambda status: None  # ten times a second
     cancelled: Callable[[], bool] = lambda: False
     say: Callable[[str], None] = lambda message: None
+    began: Callable[[Any], None] = lambda session: None  # from now on there is work to save
+    ended: Callable[[Any, Summary], None] = lambda session, summary: None  # the file is still open

@@ -1,14 +1,25 @@
-"""What the weights of independent restarts say: how many games there are, and how surely."""
+"""Estimating a count: each restart gives one weighted game, and the mean weight is the count."""
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gpusearch.engines.engine import Engine
+from gpusearch.engines.population.defaults import default_budget
+from gpusearch.engines.population.engine import Population
+from gpusearch.errors import InputError
+from gpusearch.jobs.limits import COUNT_RESTARTS, COUNT_SECONDS
 from gpusearch.jobs.ranges import Ranges
+from gpusearch.jobs.settings import Settings
+from gpusearch.jobs.stop import Stop
+from gpusearch.jobs.task import Task
+from gpusearch.rules.problem import Problem
+from gpusearch.runtime.status import Summary
 from gpusearch.store.stored import StoredJob
+from gpusearch.words import flag
 
 # With fewer effective restarts, one heavy weight still to come would overturn any interval.
 LEAST_EFFECTIVE = 25
@@ -16,7 +27,50 @@ _MISS = 0.025  # the chance that one end of an interval is wrong
 _DIGITS = 10**4
 
 
-class Estimate(NamedTuple):
+@dataclass(frozen=True)
+class Weighing(Task):
+    """What the tasks of the population engine share."""
+
+    family, games_are = "C1", "sampled"
+
+    def settled(self, settings: Settings, problem: Problem) -> Settings:
+        problem.rules.check_flat(f"`gpusearch {self.command}`")
+        for knob in settings.chosen().keys() - {"budget"}:
+            raise InputError(f"The only knob of a {self.kind} is --budget. Leave out {flag(knob)}.")
+        return Settings(budget=settings.budget or default_budget(problem))
+
+    def engine(self, problem: Problem, settings: Settings) -> Engine:
+        return Population()
+
+    def sampler(self, settings: Settings) -> str:
+        return "annealing, with weights"
+
+    def wants_proof(self, problem: Problem, asked: Stop, stop: Stop) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class Estimate(Weighing):
+    kind = command = "count"
+
+    def default_stop(self, problem: Problem) -> Stop:
+        return Stop(COUNT_RESTARTS, None, COUNT_SECONDS)
+
+    def result(self, summary: Summary, stored: StoredJob) -> dict[str, Any]:
+        if summary.impossible:
+            return {"count": 0}
+        weights = Weights.of(stored)
+        middle, low, high = weights.estimate or (None, None, None)
+        return {
+            "log10": middle,
+            "log10_low": low,
+            "log10_high": high,
+            "trusted": high is not None,
+            "effective_restarts": round(weights.effective, 1),
+        }
+
+
+class LogCount(NamedTuple):
     """In powers of ten. Without a `high`, the restarts were too few to trust."""
 
     middle: float
@@ -55,7 +109,7 @@ class Weights:
         return math.exp(2 * self.log_total - self.log_squares) if self.games else 0.0
 
     @property
-    def estimate(self) -> Estimate | None:
+    def estimate(self) -> LogCount | None:
         """The mean weight, with a 95% interval. None if no restart has found a game."""
         from scipy.special import stdtrit
 
@@ -71,9 +125,9 @@ class Weights:
         return _rounded(middle, middle - math.log10(1 + reach), middle - math.log10(1 - reach))
 
 
-def _rounded(middle: float, low: float, high: float | None) -> Estimate:
+def _rounded(middle: float, low: float, high: float | None) -> LogCount:
     """Outward, and past the error of the kernels' integer weights."""
-    return Estimate(
+    return LogCount(
         round(middle * _DIGITS) / _DIGITS,
         math.floor(low * _DIGITS - 0.01) / _DIGITS,
         None if high is None else math.ceil(high * _DIGITS + 0.01) / _DIGITS,

@@ -17,6 +17,7 @@ from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
 from tests.analysis import plain
+from tests.support import task
 
 SMALL = {"board": "7x7", "max_size": 3}
 
@@ -39,7 +40,9 @@ def mean_holes(tally):
 
 def made_by(games, kind="search", seed=0, **changes):
     return replace(
-        games, job=Job(kind, pose(games.rules, family="C1"), Settings(), seed), **changes
+        games,
+        job=Job(task(kind), pose(games.rules, family="C1"), Settings(), seed),
+        **changes,
     )
 
 

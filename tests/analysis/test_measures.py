@@ -14,7 +14,9 @@ from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.tasks.find import Find
 from tests.analysis import plain
+from tests.support import task
 
 
 @pytest.fixture(scope="module", params=plain.CASES, ids=str)
@@ -153,6 +155,6 @@ def test_only_a_search_from_an_empty_board_is_cold():
     rules = ruleset()
     begun = pose(rules, family="C1", start=Position(rules, (Move(0, (0, 1)),)))
     kinds = ("search", "sweep", "walk", "sample", "count")
-    made = [origin(Job(kind, pose(rules), Settings(), 0)) for kind in kinds]
+    made = [origin(Job(task(kind), pose(rules), Settings(), 0)) for kind in kinds]
     assert made == ["cold", "cold", "walked", "sampled", "sampled"]
-    assert origin(Job("search", begun, Settings(), 0)) == "completed"
+    assert origin(Job(Find(), begun, Settings(), 0)) == "completed"

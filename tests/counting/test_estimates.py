@@ -15,7 +15,7 @@ from gpusearch.devices.cpu.processor import CpuProcessor
 from gpusearch.engines.population.worker import PopulationWorker
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
-from gpusearch.tasks.estimate import LEAST_EFFECTIVE, Weights
+from gpusearch.tasks.estimate import LEAST_EFFECTIVE, Estimate, Weights
 from gpusearch.views.terminal.counts import estimate_text
 from tests.counting.plain import CONSTRAINED, games, problem
 from tests.support import DATA, answer, invoke
@@ -25,7 +25,7 @@ KNOWN = json.loads((DATA / "exact.json").read_text())["perfect_games"]
 
 def log_weights(posed, restarts, budget):
     """By restart, with minus infinity for one that found no game."""
-    job = Job.new("count", posed, Settings(budget=budget), 1)
+    job = Job.new(Estimate(), posed, Settings(budget=budget), 1)
     worker, logs = PopulationWorker(job, CpuProcessor()), np.full(restarts, -np.inf)
     worker.give(np.arange(restarts, dtype=np.uint64))
     while worker.busy:
@@ -70,7 +70,7 @@ def test_the_default_budget_counts_a_board_with_no_square_to_spare(family, exact
 
 
 def test_the_text_doubts_uneven_weights_and_names_the_way_on():
-    job = Job.new("count", problem(board="8x8"), Settings(budget=1000), 1)
+    job = Job.new(Estimate(), problem(board="8x8"), Settings(budget=1000), 1)
 
     def text(restarts, games):
         weights = Weights(restarts)
@@ -144,7 +144,7 @@ def test_a_sample_resumes(file, tmp_path):
 
 
 def test_a_long_restart_goes_on_from_its_checkpoint():
-    job = Job.new("count", problem(board="12x12", size=4), Settings(budget=300_000), 1)
+    job = Job.new(Estimate(), problem(board="12x12", size=4), Settings(budget=300_000), 1)
     first, second = PopulationWorker(job, CpuProcessor()), PopulationWorker(job, CpuProcessor())
     first.give(np.zeros(1, np.uint64))
     assert not len(first.advance().rows)

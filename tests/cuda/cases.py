@@ -6,14 +6,18 @@ from functools import cache, partial
 import numpy as np
 
 from gpusearch.devices.cpu.processor import CpuProcessor
-from gpusearch.engines.common.tables import job_tables, problem_tables
+from gpusearch.engines.common.tables import problem_tables
+from gpusearch.engines.local.tables import job_tables
 from gpusearch.engines.local.worker import SlotWorker
 from gpusearch.engines.population.worker import PopulationWorker
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
+from gpusearch.jobs.task import Task
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.tasks.estimate import Estimate
+from gpusearch.tasks.walk import Walk
 from tests.counting.plain import CONSTRAINED
 
 NUMBERS = range(12)
@@ -22,14 +26,15 @@ SMALL = {"board": "12x12", "max_size": 4}
 
 def job(strategy, rules=None, kind="search", extra=None, knobs=None, **options):
     settings = Settings(**{"strategy": strategy, "budget": 120, **(knobs or {})})
-    return Job.new(
-        kind, pose(ruleset(**rules or {}), **options), settings, 2**63 + 5, **extra or {}
-    )
+    task = Task.from_json(kind, extra or {})
+    return Job.new(task, pose(ruleset(**rules or {}), **options), settings, 2**63 + 5)
 
 
 def built_for(work):
     """What a kernel is compiled for: the job's rules and tables."""
-    tables = problem_tables(work.problem) if work.kind == "count" else job_tables(work, range(0))
+    tables = (
+        problem_tables(work.problem) if work.task.kind == "count" else job_tables(work, range(0))
+    )
     return work.problem.rules, tables[0]
 
 
@@ -87,8 +92,9 @@ def from_a_start(strategy, keep, puzzle=False):
 
 def walk(minimise=False, family="C1", **options):
     problem, game = a_game(family="C4", **options)
-    extra = {"origin": game, "minimise_symmetry": minimise}
-    return Job.new("walk", replace(problem, family=family), Settings(budget=60), 1, **extra)
+    return Job.new(
+        Walk(tuple(game), minimise), replace(problem, family=family), Settings(budget=60), 1
+    )
 
 
 def _searches(strategy):
@@ -136,7 +142,7 @@ CASES = {
     "walk with the monomino last": partial(walk, monomino_last=True, opener="L4"),
 }
 COUNTS = {
-    f"{name} count": partial(Job.new, "count", problem, Settings(budget=200), 5)
+    f"{name} count": partial(Job.new, Estimate(), problem, Settings(budget=200), 5)
     for name, problem in {
         **CONSTRAINED,
         "classic": pose(ruleset(), "C4"),
@@ -153,6 +159,6 @@ def weighed_on_cpu(job):
 
 
 def equals_the_cpu(job, processor, numbers=NUMBERS):
-    if job.kind == "count":
+    if job.task.kind == "count":
         return weighed(job, processor) == weighed_on_cpu(job)
     return run(job, processor, numbers) == on_cpu(job, numbers)

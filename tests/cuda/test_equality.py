@@ -41,7 +41,7 @@ def test_the_cases_reach_every_outcome_and_find_true_games():
         problem = case.problem
         for (steps, _, outcome), game, trace in on_cpu(case).values():
             assert len(trace) == steps
-            seen.add((case.kind, case.settings.strategy, problem.rules.board.lattice, outcome))
+            seen.add((case.task.kind, case.settings.strategy, problem.rules.board.lattice, outcome))
             if game:
                 position = Position.from_placements(problem.rules, problem.turns, game)
                 assert not list(objections(problem, position))

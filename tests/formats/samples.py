@@ -14,6 +14,7 @@ from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.store.writer import RunWriter
+from gpusearch.tasks.find import Find
 from tests.support import DATA
 
 FLAT_VARIANTS = ("classic", "duo", "junior", "trigon", "trigon3")
@@ -72,7 +73,7 @@ def numbered(position):
 def write_run(path, games, problem=None, best=None):
     """A run file that holds these placements, unchecked, as restarts 0, 2, 4 and so on."""
     settings = Settings(balance_openers=False)
-    job = Job.new("search", problem or pose(ruleset(), "C1"), settings, seed=7)
+    job = Job.new(Find(), problem or pose(ruleset(), "C1"), settings, seed=7)
     rows = np.zeros(2 * len(games) + 1, ROW)
     rows["number"], rows["outcome"][:-1:2] = np.arange(len(rows)), Outcome.SOLVED
     placements = np.array(games, np.uint16).reshape(len(games), len(job.problem.turns))

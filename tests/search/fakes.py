@@ -11,12 +11,13 @@ from gpusearch.devices.hardware import Hardware
 from gpusearch.errors import GpusearchError
 from gpusearch.jobs.batch import ROW, Batch, Best, Outcome
 from gpusearch.jobs.settings import Settings
+from gpusearch.jobs.stop import Stop
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
-from gpusearch.runtime.plan import Stop
 from gpusearch.runtime.request import Request
 from gpusearch.runtime.session import Session
 from gpusearch.runtime.status import Watcher
+from gpusearch.tasks.find import Find
 
 PROBLEM = pose(ruleset(board="4x4", colours=1, max_size=2), "C1")
 FOREVER = 10**12
@@ -116,16 +117,16 @@ class FakeHardware(Hardware):
 
 def fake_run(path, *workers, watcher=None, restarts=None, games=None, seconds=None, **options):
     """Returns the session and its summary."""
-    order = Request(
-        problem=lambda: PROBLEM,
-        clashes=lambda stored: [],
+    request = Request(
+        task=Find(),
+        problem=PROBLEM,
         settings=Settings(),
         stop=Stop(restarts, games, seconds),
         hardware=FakeHardware(scripted=workers or (FakeWorker(),)),
         output=path,
         **{"seed": 1, **options},
     )
-    with Session(order, watcher or Watcher()) as session:
+    with Session(request, watcher or Watcher()) as session:
         for _ in session.search.batches():
             pass
         return session, session.finish()

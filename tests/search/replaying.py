@@ -14,11 +14,11 @@ from gpusearch.devices.hardware import Hardware, LocalWorkers
 from gpusearch.engines.common.layout import UNTRACED
 from gpusearch.jobs.batch import Outcome
 from gpusearch.jobs.job import Job
-from gpusearch.jobs.leads import leads
 from gpusearch.runtime.request import Request
 from gpusearch.runtime.session import Session
 from gpusearch.runtime.status import Watcher
 from gpusearch.store.reader import open_run
+from gpusearch.tasks.find import Find
 
 GPU_SLOTS = 4224  # an H100's
 
@@ -35,7 +35,7 @@ class Recording:
             (stored,) = run.jobs
             rows = np.concatenate(list(stored.row_blocks()))
             games = np.concatenate([block.placements for block in stored.game_blocks()])
-        assert len(leads(stored.job)) == 1, "any game must suit any restart number"
+        assert len(stored.job.leads) == 1, "any game must suit any restart number"
         return cls(stored.job, rows, games[np.cumsum(rows["outcome"] == Outcome.SOLVED) - 1])
 
 
@@ -102,9 +102,9 @@ class _Models(Hardware):
 def replayed_run(path, recording, processors, stop, watcher=None, **options):
     """A whole call, from opening the file to its fold. Returns the session and its summary."""
     job = recording.job
-    order = Request(
-        problem=lambda: job.problem,
-        clashes=lambda stored: [],
+    request = Request(
+        task=Find(),
+        problem=job.problem,
         settings=job.settings,
         seed=job.seed,
         stop=stop,
@@ -112,7 +112,7 @@ def replayed_run(path, recording, processors, stop, watcher=None, **options):
         output=path,
         **{"traces": 0, "overwrite": not options.get("resume"), **options},
     )
-    with Session(order, watcher or Watcher()) as session:
+    with Session(request, watcher or Watcher()) as session:
         session.search.prover = None  # it would take a core from what is being watched
         for _ in session.search.batches():
             pass

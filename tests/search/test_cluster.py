@@ -107,7 +107,9 @@ def test_workers_may_be_killed_and_may_join(cluster):
 
 def test_a_worker_of_another_revision_is_refused(cluster):
     cluster.staff(0)
-    cluster.add_worker(preload="import gpusearch.jobs.job as job; job.REVISION += 1")
+    cluster.add_worker(
+        preload="import gpusearch.engines.local.engine as e; e.REVISIONS['backtrack'] += 1"
+    )
     options = "run", *CPU, "--restarts", 500, "--seed", 1, "--scheduler", cluster.address
     assert "search revision" in invoke(*options, expect=1).stderr
     cluster.staff(2)

@@ -10,11 +10,11 @@ import gpusearch
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.jobs.batch import Outcome, Shipment
 from gpusearch.jobs.ranges import Ranges
+from gpusearch.jobs.stop import Stop
 from gpusearch.runtime import allocator as allocator
 from gpusearch.runtime import scheduler
 from gpusearch.runtime import search as engine
-from gpusearch.runtime.allocator import Allocator, Hand
-from gpusearch.runtime.plan import Stop
+from gpusearch.runtime.allocator import Allocator, Assignee
 from gpusearch.runtime.status import Watcher
 from gpusearch.store.reader import open_run
 from tests.search.fakes import FOREVER, FakeWorker, fake_run, solved_below
@@ -132,26 +132,28 @@ def test_a_race_from_the_command_line_and_from_python(path):
 
 
 def dealt(*slots):
-    cards = Allocator({})
-    cards.hands += [Hand(str(n), ready=True, slots=each) for n, each in enumerate(slots)]
-    with cards.change:
-        cards.offer(Ranges.span(0, 10**6), Ranges())
-    return cards, *cards.hands
+    allocator = Allocator({})
+    allocator.assignees += [
+        Assignee(str(n), ready=True, slots=each) for n, each in enumerate(slots)
+    ]
+    with allocator.change:
+        allocator.offer(Ranges.span(0, 10**6), Ranges())
+    return allocator, *allocator.assignees
 
 
 def test_a_gpu_leaves_the_lowest_numbers_to_the_threads():
-    cards, gpu, first, second = dealt(4224, 1, 1)
-    assert cards.deal(gpu, 4224, True)[0] == Ranges.span(4, 4228)
-    assert [cards.deal(hand, 1, True)[0].start for hand in (first, second)] == [0, 1]
-    cards.finish(first, Ranges.of([0]))
-    assert not cards.misplaced(gpu)  # a short restart ends sooner where it is
+    allocator, gpu, first, second = dealt(4224, 1, 1)
+    assert allocator.assign(gpu, 4224, True)[0] == Ranges.span(4, 4228)
+    assert [allocator.assign(thread, 1, True)[0].start for thread in (first, second)] == [0, 1]
+    allocator.finish(first, Ranges.of([0]))
+    assert not allocator.misplaced(gpu)  # a short restart ends sooner where it is
     for _ in range(3):
-        cards.deal(gpu, 0, False)
-    assert cards.misplaced(gpu) == Ranges.of([4])
+        allocator.assign(gpu, 0, False)
+    assert allocator.misplaced(gpu) == Ranges.of([4])
 
 
 def test_threads_rest_while_a_gpu_floods_the_host():
-    cards, gpu, thread = dealt(4224, 1)
+    allocator, gpu, thread = dealt(4224, 1)
     gpu.ended = 10**5
-    assert not cards.available(thread)
-    assert cards.deal(gpu, 10**5, True)[0] == Ranges.span(0, 10**5)
+    assert not allocator.available(thread)
+    assert allocator.assign(gpu, 10**5, True)[0] == Ranges.span(0, 10**5)

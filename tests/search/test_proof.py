@@ -4,12 +4,12 @@ import threading
 
 import pytest
 
+from gpusearch.api.finding import solve
 from gpusearch.devices.hardware import Hardware
 from gpusearch.engines.exhaustive import exact
 from gpusearch.formats.reading import parse_positions
 from gpusearch.rules.posing import pose
 from gpusearch.runtime import proof
-from gpusearch.runtime.search import solve
 
 WALLED_IN = b"B.....\n.YY...\n......\n.....Y\n"
 LIMIT = proof.PATIENCE_SECONDS + 0.1
@@ -31,7 +31,7 @@ def test_the_time_limit_waits_for_the_compiler_but_not_for_the_proof(monkeypatch
         if status.seconds > 2 * LIMIT:
             overdue.set()
 
-    monkeypatch.setattr(proof, "_is_compiled", lambda: False)
+    monkeypatch.setattr("gpusearch.engines.exhaustive.exact.is_compiled", lambda: False)
     monkeypatch.setattr(exact, "count_exact", slow_to_compile)
     start = next(parse_positions(WALLED_IN, colours=2, max_size=2))
     found = solve(pose(start.rules, start=start), LIMIT, 1, watch, hardware=Hardware("cpu", 1))

@@ -77,7 +77,9 @@ def test_traces_are_bounded():
 
 
 def test_every_knob_is_an_option():
-    text = invoke("run", "--help").stdout
+    short, text = (invoke("run", option).stdout for option in ("--help", "--help-all"))
+    assert short.index("--restarts N") < short.index("--variant") and "--budget" not in short
+    assert "[100 to 500]" in " ".join(text.split())
     assert all("--" + knob.name.replace("_", "-") in text for knob in fields(Settings))
     chosen = run("--restarts", 5, "--piece-order", "SHUFFLED", "--balance-openers")
     settings = answer("inspect", chosen["file"])["jobs"][0]["settings"]

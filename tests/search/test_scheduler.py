@@ -1,17 +1,16 @@
 """Stopping, resuming and failing, with scripted workers."""
 
 import time
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gpusearch.engines.local.engine import REVISIONS
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.jobs.batch import ROW, Batch
 from gpusearch.jobs.ranges import Ranges
-from gpusearch.runtime import request as order
 from gpusearch.runtime import scheduler
 from gpusearch.runtime import search as engine
 from gpusearch.runtime.plan import Prefix
@@ -196,8 +195,7 @@ def test_a_slow_host_holds_the_workers_back_and_says_so(tmp_path, monkeypatch):
 def test_a_new_revision_starts_a_new_job_after_the_old(tmp_path, monkeypatch):
     path, said = tmp_path / "run.h5", []
     with monkeypatch.context() as old:
-        new = order.Job.new
-        old.setattr(order.Job, "new", lambda *a: replace(new(*a), revision=0))
+        old.setitem(REVISIONS, "refill", 0)
         fake_run(path, restarts=100)
     for total in (150, 200):
         _, summary = fake_run(path, watcher=Watcher(say=said.append), restarts=total, resume=True)

@@ -1,10 +1,11 @@
-"""What a seed finds. A pure speed-up leaves these alone; any other change raises REVISION."""
+"""What a seed finds. A pure speed-up leaves these alone; any other change raises a revision."""
 
 import os
 
+import h5py
 import pytest
 
-from gpusearch.jobs.job import REVISION
+from gpusearch.store.reader import open_run
 from tests.support import answer, gpusearch
 
 SIGNATURES = {
@@ -19,14 +20,48 @@ SIGNATURES = {
     "run --variant trigon --restarts 20": "fbccc5b5e91fed6f5b85df8038e739cb",
     "run --variant 3d --restarts 20": "896b4f1034bc5c099d37c29c8592643e",
     "sweep --openers 2": "33d237727c1820ef76898a76953a8580",
-    "count --family C4 --budget 5000 --restarts 8": "f0fad7daf2f461655535e35d838bc647",
+    "walk PINWHEEL --games 5": "4356d570aab827ea9f83dd4117b267f2",
+    "walk PINWHEEL --games 5 --family C2": "749bf2f737fe65b6c6155de57d65bac0",
+    "walk PINWHEEL --games 2 --minimise-symmetry --budget 2e4": "126b2dc83bbd002ea1a62253694cf5cc",
 }
+# Each with the checksum of its weights, which a signature leaves out.
+WEIGHED = {
+    "sample --family C4 --budget 5000 --games 4 --keep-all": (
+        "06fc6c82564e89d9e7225e7da6dbaf13",
+        "c4d732bcdc9655b15fc86dcaad7519f7",
+    ),
+    "sample --board 6x6 --colours 2 --max-size 3 --games 20": (
+        "3b773bc6e43b91393939d2eda9abc123",
+        "c86ecf43f4289b1538721293fee96a8d",
+    ),
+    "count --family C4 --budget 5000 --restarts 8": (
+        "f0fad7daf2f461655535e35d838bc647",
+        "3e2c2ea7bfea9bece5a4bd0791412387",
+    ),
+}
+
+
+def outcome(folder, command):
+    """The revision of the engine, and the signature."""
+    words, origin = command.split(), folder / "pinwheel.h5"
+    if "PINWHEEL" in words:
+        words[1] = answer("run", "--games", 1, "--seed", 1, "-o", origin)["file"]
+    found = answer(*words, "--seed", 1, "-o", folder / "run.h5")
+    with open_run(found["file"]) as run:
+        return run.jobs[0].job.revision, found["signature"]
 
 
 @pytest.mark.parametrize("command", SIGNATURES)
 def test_a_seed_finds_what_it_always_has(tmp_path, command):
-    found = answer(*command.split(), "--seed", 1, "-o", tmp_path / "run.h5")
-    assert (REVISION, found["signature"]) == (1, SIGNATURES[command])
+    assert outcome(tmp_path, command) == (1, SIGNATURES[command])
+
+
+@pytest.mark.parametrize("command", WEIGHED)
+def test_a_seed_gives_the_weights_that_it_always_has(tmp_path, command):
+    revision, signature = outcome(tmp_path, command)
+    with h5py.File(tmp_path / "run.h5") as file:
+        weights = file["jobs/0"].attrs["weights_checksum"].decode()
+    assert (revision, signature, weights) == (1, *WEIGHED[command])
 
 
 def test_a_cpu_without_vector_extensions_finds_the_same(tmp_path):

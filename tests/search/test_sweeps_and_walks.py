@@ -4,9 +4,8 @@ import io
 import pytest
 
 from gpusearch.engines.exhaustive.exact import count_exact
-from gpusearch.jobs.leads import cells
 from gpusearch.store.reader import open_run
-from gpusearch.tasks.sweep import CellState, cell_states
+from gpusearch.tasks.sweep import CellState, cell_states, cells
 from tests.support import DATA, answer, invoke
 
 CPU = "--backend", "cpu"
@@ -24,7 +23,7 @@ def sweep(*args):
 
 def leads_of(job):
     names = list(job.problem.rules.sizes)
-    return [[names[n] for n in cell] for cell in cells(job.problem.rules, job.extra["openers"])]
+    return [[names[n] for n in cell] for cell in cells(job.problem.rules, job.task.openers)]
 
 
 @pytest.mark.parametrize(("openers", "count"), [(1, 20), (2, 400)])

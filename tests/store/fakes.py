@@ -8,6 +8,7 @@ import numpy as np
 from gpusearch.jobs.batch import ROW, Batch
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
+from gpusearch.jobs.task import Task
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.store.parts import parts_folder
@@ -16,7 +17,9 @@ from gpusearch.store.writer import RunWriter
 
 
 def job(seed=1, family="C4", kind="search"):
-    return Job(kind, pose(ruleset(), family), Settings(budget=400), seed, revision=1)
+    return Job(
+        Task.from_json(kind, {}), pose(ruleset(), family), Settings(budget=400), seed, revision=1
+    )
 
 
 JOB = job()

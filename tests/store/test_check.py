@@ -15,13 +15,14 @@ from gpusearch.errors import GpusearchError
 from gpusearch.formats.reading import read_positions
 from gpusearch.jobs.batch import ROW, Batch, Outcome
 from gpusearch.jobs.job import Job
-from gpusearch.jobs.leads import cells
 from gpusearch.jobs.settings import Settings
+from gpusearch.jobs.task import Task
 from gpusearch.rules.constraints import has_central_hole, objections
 from gpusearch.rules.legality import in_turn_order, legal_moves
 from gpusearch.rules.posing import pose, possible_openers
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.tasks.sweep import cells
 from tests.support import DATA
 
 SMALL = ruleset(board="10x10", max_size=3)
@@ -38,7 +39,7 @@ CASES = {
 
 
 def job_of(problem, kind="search", settings=None, **extra):
-    return Job(kind, problem, settings or Settings(), seed=1, extra=extra)
+    return Job(Task.from_json(kind, extra), problem, settings or Settings(), seed=1)
 
 
 def numbered(position):

@@ -8,7 +8,7 @@ import pytest
 from gpusearch.store import distinct, merging
 from gpusearch.store.reader import open_run
 from gpusearch.store.writer import RunWriter
-from gpusearch.views.terminal import meter
+from gpusearch.views.terminal import progress
 from tests.store import fakes
 from tests.store.fakes import JOB, assert_file_holds, assert_holds, batch, signature, write
 from tests.support import answer, invoke
@@ -107,8 +107,8 @@ def test_inspect_tells_of_a_run_in_progress():
 
 
 def test_progress_goes_to_standard_error(monkeypatch):
-    monkeypatch.setattr(meter, "_QUIET_SECONDS", 0)
-    monkeypatch.setattr(meter, "_LINE_SECONDS", 0)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_FIRST_LINE_SECONDS", 0)
     done = invoke("merge", write("a.h5", range(50)), "-o", "b.h5", "--json")
-    assert {"Merging: 100%", "Reading: 100%"} <= set(done.stderr.splitlines())
+    assert {"100%: Merging", "100%: Reading"} <= set(done.stderr.splitlines())
     assert len(done.stdout.splitlines()) == 1

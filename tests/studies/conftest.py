@@ -8,6 +8,7 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.store.reader import open_run
 from gpusearch.store.writer import RunWriter
+from gpusearch.tasks.sample import Sample
 from tests.studies.files import GAMES, ONE_THREAD, STORED_TRACES, WEIGHTS
 from tests.support import invoke
 
@@ -43,7 +44,7 @@ def weighted(mirrored):
     """The games of `mirrored`, as a sample with WEIGHTS, on a scale that overflows a float."""
     with open_run(mirrored) as run:
         (block,) = run.game_blocks()
-    job, rows = Job.new("sample", block.job.problem, Settings(budget=1), 1), np.zeros(GAMES, ROW)
+    job, rows = Job.new(Sample(), block.job.problem, Settings(budget=1), 1), np.zeros(GAMES, ROW)
     rows["number"], rows["outcome"] = range(GAMES), Outcome.SOLVED
     with RunWriter(path := mirrored.with_name("weighted.h5")) as writer:
         writer.begin(job)

@@ -8,8 +8,8 @@ from matplotlib.image import imread
 
 from gpusearch.analysis.study import Study
 from gpusearch.cli.inputs import progress
-from gpusearch.jobs.leads import cells
 from gpusearch.store.reader import open_run
+from gpusearch.tasks.sweep import cells
 from gpusearch.views.plots import KINDS
 from gpusearch.views.plots.panels import panels_of
 from gpusearch.views.plots.sweeps import cell_steps

@@ -3,6 +3,7 @@ import pytest
 from matplotlib.image import imread
 
 from gpusearch.analysis.traces import Trace
+from gpusearch.engines.local.engine import REVISIONS
 from gpusearch.jobs.batch import Outcome
 from gpusearch.views.terminal.traces import trace_text
 from tests.studies.files import GAMES, STORED_TRACES, column
@@ -61,7 +62,9 @@ def test_a_picture_is_written_instead_of_the_chart(mirrored, tmp_path):
 
 
 def test_another_revision_shows_what_it_stored_and_replays_nothing(mirrored, monkeypatch):
-    monkeypatch.setattr("gpusearch.runtime.replay.REVISION", -1)
+    monkeypatch.setitem(REVISIONS, "refill", 2)
+    assert answer("trace", mirrored, "--restart", STORED_TRACES)["traces"], "another strategy's"
+    monkeypatch.setitem(REVISIONS, "backtrack", 2)
     assert answer("trace", mirrored, "--restart", 0)["traces"]
     assert "revision" in invoke("trace", mirrored, "--restart", STORED_TRACES, expect=2).stderr
 

@@ -15,13 +15,14 @@ from gpusearch.rules.legality import is_perfect
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.tasks.find import Find
 from tests.support import answer, invoke
 
 NUMBERS = np.arange(4, dtype=np.uint64)
 
 
 def job_of(**options):
-    return Job.new("search", pose(ruleset("3d", **options)), Settings(), 1)
+    return Job.new(Find(), pose(ruleset("3d", **options)), Settings(), 1)
 
 
 def finished(worker):

@@ -29,7 +29,7 @@ def command(
     port: int,
     no_browser: bool,
     problem_options: ProblemOptions,
-    seconds: float | None,
+    time: float | None,
     as_json: bool,
     seed: int | None,
     **hardware: Any,
@@ -56,7 +56,7 @@ def command(
     asked = ProblemOptions(options | ({"start": path} if path and "pieces" in options else {}))
     kept = entry_of(games, 0).kept_empty
     problem = asked.problem("C1", games[0].rules, kept) if asked.has_constraints or kept else None
-    name, seconds = Path(path or "").name, seconds or Given.seconds
+    name, seconds = Path(path or "").name, time or Given.seconds
     given = Given(games, name, asked.rules_options, problem, seconds, seed, Hardware(**hardware))
     server = listen(given, port)
 

@@ -1,9 +1,11 @@
 import signal
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
+import gpusearch
 from gpusearch.cli.commands import inspect
 from gpusearch.cli.output import json_option, say
 
@@ -31,13 +33,13 @@ def command(
     A restart that several files have is kept once. Each game keeps its seed and its restart's
     number.
     """
-    from gpusearch.store.merging import merge
-    from gpusearch.views.terminal.meter import meter
+    from gpusearch.runtime.status import Watcher
 
+    watcher: Any = Watcher(say=say)
     # Leaving by an exception removes the half-written file.
     usual = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        merge(files, output, overwrite, say, meter)
+        gpusearch.merge(files, output=output, overwrite=overwrite, progress=watcher).close()
     finally:
         signal.signal(signal.SIGTERM, usual)
     context.invoke(inspect.command, file=output, as_json=as_json)

@@ -38,9 +38,9 @@ def command(
     from gpusearch.views.pages.report import report_html
     from gpusearch.views.plots import KINDS
 
+    check_destination(output, files, overwrite)
     if promised_format(output) not in (None, "html"):
         raise InputError(f"{output} is no name for a web page. End it in .html.")
-    check_destination(output, files, overwrite)
     games = sum(group.tally.games for group in study.groups)
     if not games:
         say(study.why_no_games)

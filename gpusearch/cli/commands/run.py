@@ -2,14 +2,15 @@ from typing import Any
 
 import click
 
-from gpusearch.cli import search_options as options
+import gpusearch
+from gpusearch.cli import search_options as shared
 from gpusearch.cli.output import json_option
-from gpusearch.cli.problem_options import problem_options
+from gpusearch.cli.problem_options import problem_keywords
+from gpusearch.cli.sections import Command
 from gpusearch.cli.values import Count
-from gpusearch.runtime.options import ProblemOptions
 
 
-@click.command("run", cls=options.SearchCommand)
+@click.command("run", cls=Command)
 @click.option("--restarts", type=Count(), help="Stop after N restarts.  [default: 1e6]")
 @click.option("--games", type=Count(), help="Stop at N games.")
 @click.option(
@@ -17,35 +18,18 @@ from gpusearch.runtime.options import ProblemOptions
     is_flag=True,
     help="Take the first --games to turn up. It is sooner, but a seed no longer decides which.",
 )
-@options.time_option
-@problem_options
-@options.knob_options
-@options.first_restart_option
-@options.order_options
+@shared.time_option
+@problem_keywords
+@shared.run_file_options
+@shared.first_restart_option
+@shared.local_search_options
 @json_option
-def command(
-    restarts: int | None,
-    games: int | None,
-    seconds: float | None,
-    problem_options: ProblemOptions,
-    as_json: bool,
-    **order: Any,
-) -> None:
+def command(**options: Any) -> None:
     """Search for perfect games, and keep them in a run file.
 
     The first of --restarts, --games and --time that is met ends the run. With --start it completes
     a position, and with --pieces as well it solves a puzzle or proves it impossible.
     """
-    from gpusearch.cli.searching import carried_out, tell_games
-    from gpusearch.runtime.plan import Stop
-    from gpusearch.runtime.request import Request
+    from gpusearch.cli.searching import print_games, search
 
-    asked = Request(
-        problem=problem_options.problem,
-        clashes=problem_options.clashes,
-        inputs=problem_options.files,
-        stop=Stop(restarts, games, seconds),
-        **order,
-    )
-    with carried_out(asked) as (session, summary):
-        tell_games(session, summary, as_json)
+    search(gpusearch.run, print_games, **options)

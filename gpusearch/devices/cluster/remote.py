@@ -15,12 +15,11 @@ from gpusearch.devices.choice import choose_processors
 from gpusearch.devices.cuda.failures import GpuError
 from gpusearch.devices.cuda.installation import load_cupy
 from gpusearch.devices.cuda.probe import device_count
-from gpusearch.engines.hiring import new_worker
 from gpusearch.engines.processor import Processor
 from gpusearch.engines.worker import Worker
 from gpusearch.errors import GpusearchError
 from gpusearch.jobs.batch import Batch
-from gpusearch.jobs.job import REVISION, Job
+from gpusearch.jobs.job import Job
 from gpusearch.version import __version__
 
 # Long beside a task's round trip, and short enough for a prompt Ctrl-C.
@@ -62,13 +61,13 @@ def survey(
     job: dict[str, Any], backend: str, threads: int, devices: Sequence[int] | None
 ) -> Processors:
     """At most one processor for each of Dask's threads. No other GPU is opened."""
-    if job["revision"] != REVISION:
-        raise GpusearchError(
-            f"It has search revision {REVISION} (gpusearch {__version__}), and this run needs "
-            f"revision {job['revision']}. Install the same gpusearch everywhere."
-        )
     work, backend = Job.from_json(job), backend.lower()
-    if backend in ("auto", "cuda") and not devices and not work.problem.rules.is_3d:
+    if not work.is_current:
+        raise GpusearchError(
+            f"It has search revision {work.engine.revision} (gpusearch {__version__}), and this "
+            f"run needs revision {work.revision}. Install the same gpusearch everywhere."
+        )
+    if backend in ("auto", "cuda") and not devices and work.engine.has_cuda:
         try:
             return Processors(_own_gpus(work, threads))
         except GpuError:
@@ -101,7 +100,8 @@ def describe(opened: Processors) -> list[tuple[str, str]]:
 
 
 def open_resident(opened: Processors, index: int, job: dict[str, Any], traced: range) -> Resident:
-    return Resident(new_worker(Job.from_json(job), opened.processors[index], traced))
+    work = Job.from_json(job)
+    return Resident(work.engine.worker(work, opened.processors[index], traced))
 
 
 def capacity(resident: Resident) -> int:

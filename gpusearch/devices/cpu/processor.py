@@ -1,6 +1,5 @@
 """One CPU thread as a `Processor`."""
 
-import importlib
 import platform
 from collections.abc import Callable
 from functools import cache, reduce
@@ -10,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpusearch import engines
-from gpusearch.engines.local.worker import kernel_name
+from gpusearch.engines.engine import numba_kernel
 from gpusearch.jit import is_cached
 from gpusearch.jobs.job import Job
 from gpusearch.rules.ruleset import Ruleset
@@ -45,7 +43,7 @@ class CpuKernel:
     slots = 1
 
     def __init__(self, name: str) -> None:
-        self._function = _function(name)
+        self._function = numba_kernel(name)
 
     def launch(self, slots: int, *buffers: Any) -> None:
         self._function(*(buffer.items for buffer in buffers))
@@ -66,18 +64,7 @@ class CpuProcessor:
 
 def is_compiled(job: Job) -> bool:
     """Whether a worker for this job will start at once, as far as can be told beforehand."""
-    if job.problem.rules.is_3d:
-        from gpusearch.engines.cubes.stack import stack
-
-        return is_cached(stack)
-    return is_cached(_function(kernel_name(job)))
-
-
-def _function(name: str) -> Callable[..., None]:
-    (file,) = Path(engines.__file__).parent.glob(f"*/{name}.py")
-    module = importlib.import_module(f"{engines.__name__}.{file.parent.name}.{name}")
-    function: Callable[..., None] = getattr(module, name)
-    return function
+    return is_cached(numba_kernel(job.engine.kernel))
 
 
 @cache

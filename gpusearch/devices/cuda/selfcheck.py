@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from gpusearch.devices.cpu.processor import CpuProcessor, is_compiled
-from gpusearch.engines.hiring import new_worker
 from gpusearch.engines.processor import Processor
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
+from gpusearch.jobs.task import Task
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
 
@@ -33,8 +33,8 @@ class SelfCheck:
 
 
 def _usual_jobs() -> list[Job]:
-    problem = pose(ruleset())
-    return [Job.new("search", problem, Settings(strategy=s), 0) for s in ("backtrack", "refill")]
+    find, problem = Task.from_json("search", {}), pose(ruleset())
+    return [Job.new(find, problem, Settings(strategy=s), 0) for s in ("backtrack", "refill")]
 
 
 def _shortened(job: Job) -> Job:
@@ -43,7 +43,7 @@ def _shortened(job: Job) -> Job:
 
 
 def _results(job: Job, processor: Processor) -> dict[tuple[str, int], Any]:
-    worker = new_worker(job, processor, traced=range(TRACED), allowance=STEPS_A_LAUNCH)
+    worker = job.engine.worker(job, processor, traced=range(TRACED), allowance=STEPS_A_LAUNCH)
     worker.give(np.arange(RESTARTS, dtype=np.uint64))
     results: dict[tuple[str, int], Any] = {}
     for _ in range(MAX_LAUNCHES):

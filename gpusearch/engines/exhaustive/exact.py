@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
-from gpusearch.devices.choice import thread_count
+from gpusearch.cores import usable_cpus
 from gpusearch.engines.exhaustive.candidates import Candidates, prepare
 from gpusearch.engines.exhaustive.exhaust import exhaust
 from gpusearch.engines.exhaustive.tree import GAMES, Tree, new_tree
+from gpusearch.jit import is_cached
 from gpusearch.rules.ordering import in_playing_order
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
@@ -25,6 +26,10 @@ class ExactCount:
     count: int  # of different boards; a lower bound unless `finished`
     finished: bool
     example: Position | None  # one of them, as moves round the table
+
+
+def is_compiled() -> bool:
+    return is_cached(exhaust)
 
 
 def count_exact(
@@ -49,7 +54,7 @@ def count_exact(
         return ExactCount(0, True, None)
     leads[0] = list(lead) or leads[0]
     moves, demands, live = prepare(problem, leads)
-    trees = [new_tree(moves, demands, live) for _ in range(thread_count(threads))]
+    trees = [new_tree(moves, demands, live) for _ in range(threads or usable_cpus())]
     exhaust(moves, demands, trees[0], 0, len(trees), 0)
     began = time.monotonic()
     deadline = began + (math.inf if seconds is None else seconds)

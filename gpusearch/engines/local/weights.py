@@ -18,9 +18,9 @@ _RANK_LAST, _RANK_USUAL, _RANK_GIVEN = 1, 20_000, 50_000
 _SHUFFLE, _STRICT = 10_000, 4_000
 
 
-def fill_weights(tables: Any, job: Job) -> None:
+def fill_weights(tables: Any, job: Job, given_stay: bool) -> None:
     knobs = SimpleNamespace(**{**dict.fromkeys(vars(job.settings), 0), **job.settings.chosen()})
-    _fill_pieces(tables, job, knobs)
+    _fill_pieces(tables, job, knobs, given_stay)
     for taste in tables["taste"], tables["first_taste"], tables["lead_taste"]:
         taste["gap"], taste["pinhole"] = _SQUARE, knobs.pinhole_penalty
         taste["own_corner"], taste["empty_corner"] = knobs.corner_bonus, knobs.elbow_room
@@ -45,7 +45,7 @@ def fill_weights(tables: Any, job: Job) -> None:
     _fill_patches(tables, knobs.window or _SQUARE, job.problem.rules.board.lattice == "triangle")
 
 
-def _fill_pieces(tables: Any, job: Job, knobs: SimpleNamespace) -> None:
+def _fill_pieces(tables: Any, job: Job, knobs: SimpleNamespace, given_stay: bool) -> None:
     rules = job.problem.rules
     largest = max(rules.sizes.values())
     orientations = Counter(rules.variant.pieces[s.piece].name for s in rules.placements.shapes)
@@ -64,7 +64,7 @@ def _fill_pieces(tables: Any, job: Job, knobs: SimpleNamespace) -> None:
         discount = knobs.small_discount * (largest - size) // largest
         cost = size * (_SQUARE - discount) + round(knobs.awkward_cost * awkward)
         tables["cost"][slot] = max(cost, 1)
-    if job.kind != "walk":
+    if given_stay:
         tables["rank"][tables["opening"]["moves"] < k.BOXED] = _RANK_GIVEN
     if tables["last_slot"] >= 0:
         tables["rank"][:, tables["last_slot"]] = _RANK_LAST

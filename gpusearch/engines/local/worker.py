@@ -9,22 +9,16 @@ from numpy.typing import NDArray
 
 from gpusearch.engines.common import layout as k
 from gpusearch.engines.common.encoding import Encoding
-from gpusearch.engines.common.tables import job_tables, lead_slots
 from gpusearch.engines.local.outbox import Outbox
+from gpusearch.engines.local.tables import job_tables, lead_slots
 from gpusearch.engines.pacing import FIRST_ALLOWANCE, growth, next_allowance
 from gpusearch.engines.processor import Processor
 from gpusearch.errors import GpusearchError
 from gpusearch.jobs.batch import Batch, Best, Shipment
-from gpusearch.jobs.job import WEIGHED_KINDS, Job
+from gpusearch.jobs.job import Job
 from gpusearch.jobs.ranges import Ranges
 
 _QUEUE_PER_SLOT, _SHORTEST_QUEUE = 64, 2**14
-
-
-def kernel_name(job: Job) -> str:
-    if job.kind in WEIGHED_KINDS:
-        return "anneal"
-    return "walk" if job.kind == "walk" else str(job.settings.strategy)
 
 
 class SlotWorker:
@@ -39,7 +33,7 @@ class SlotWorker:
         self._job, self._traced = job, traced
         self._layout = k.layout(job.problem.rules.board.lattice)
         tables = job_tables(job, traced)
-        self._kernel = processor.kernel(kernel_name(job), job.problem.rules, tables[0])
+        self._kernel = processor.kernel(job.engine.kernel, job.problem.rules, tables[0])
         self._trace_steps = int(tables[0]["trace_steps"])
         self.slots = min(self._kernel.slots, 2**k.SLOT_BITS)
         while True:
@@ -56,9 +50,7 @@ class SlotWorker:
         self._paced, self._allowance = allowance is None, allowance or FIRST_ALLOWANCE
         self._waiting = np.empty(0, np.uint64)
         self._suspended: dict[int, bytes] = {}
-        self._tracing: set[int] = (
-            set()
-        )  # the restarts that it has whose traces are wanted, and whole
+        self._tracing: set[int] = set()  # its restarts whose traces are wanted, and whole
         self._in_flight = self._pace = self._record = 0
         self._launch(0, 0)  # compiles, and leaves the slots as they are
 

@@ -34,10 +34,10 @@ _LUCK = 2**32
 class PopulationWorker:
     """A `Worker` on any `Processor`. A round takes each restart in flight one stage further."""
 
-    def __init__(self, job: Job, processor: Processor) -> None:
+    def __init__(self, job: Job, processor: Processor, floor: float | None = None) -> None:
         assert job.settings.budget
         problem, lattice = job.problem, job.problem.rules.board.lattice
-        self._job, self._layout = job, k.layout(lattice)
+        self._job, self._floor, self._layout = job, floor, k.layout(lattice)
         self._course = course = plan_course(problem, job.settings.budget)
         tables = problem_tables(problem)
         self._kernel = processor.kernel("anneal", problem.rules, tables[0])
@@ -159,7 +159,7 @@ class PopulationWorker:
         flying["boards"] = np.repeat(boards, copies, axis=0).reshape(flying["boards"].shape)
 
         ended = died | (stages["last"] > 0)
-        if (floor := self._job.extra.get("floor")) is not None:
+        if (floor := self._floor) is not None:
             # A light game is kept with the chance that brings its weight up to the floor.
             light = ended & (flying["log_weight"] < floor)
             lucky = np.log(luck[:, 1]) < flying["log_weight"] - floor

@@ -5,6 +5,7 @@ from typing import Any
 from gpusearch.errors import InputError
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import Ruleset
+from gpusearch.words import flag
 
 
 def pose_3d(rules: Ruleset, family: str | None, **constraints: Any) -> Problem:
@@ -13,7 +14,7 @@ def pose_3d(rules: Ruleset, family: str | None, **constraints: Any) -> Problem:
         rules.check_flat(f"--family {family[:20]}")
     for name, value in constraints.items():
         if value not in (None, False):
-            rules.check_flat(f"--{name.replace('_', '-')}")
+            rules.check_flat(flag(name))
     problem = Problem(rules, "C1", (rules.hand,) * rules.colours, (None,) * rules.colours)
     if problem.spare < 0:
         raise InputError(

@@ -16,6 +16,7 @@ from gpusearch.analysis.tally import Estimate
 from gpusearch.jobs.batch import Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.store.stored import StoredJob
+from gpusearch.tasks.find import Find
 from gpusearch.views.boards import palette
 from gpusearch.views.plots.charts import band
 from gpusearch.views.plots.panels import SERIES, Panel, per_cent
@@ -64,7 +65,7 @@ def budget(study: Study) -> Iterator[Panel]:
     """Jobs that differ only in their seed are pooled."""
     alike: dict[object, list[tuple[str, StoredJob]]] = {}
     for file, stored in study.jobs:
-        if (job := stored.job).kind == "search" and stored.restarts:
+        if isinstance((job := stored.job).task, Find) and stored.restarts:
             alike.setdefault((job.problem, job.settings, job.revision), []).append((file, stored))
     for pooled in alike.values():
         files, job = list(dict(pooled)), pooled[0][1].job

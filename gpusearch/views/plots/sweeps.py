@@ -15,9 +15,8 @@ from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import Floats
 from gpusearch.jobs.batch import Outcome
 from gpusearch.jobs.job import MAX_RESTART, Job
-from gpusearch.jobs.leads import cells
 from gpusearch.store.stored import StoredJob
-from gpusearch.tasks.sweep import CellState, cell_states
+from gpusearch.tasks.sweep import CellState, Sweep, cell_states, job_cells
 from gpusearch.views.boards import palette
 from gpusearch.views.plots.matrices import table
 from gpusearch.views.plots.panels import SERIES, Panel, colour_bar
@@ -31,9 +30,9 @@ _COLOURS = {
 
 def sweep(study: Study) -> Iterator[Panel]:
     for file, stored in study.jobs:
-        if (job := stored.job).kind != "sweep":
+        if not isinstance((job := stored.job).task, Sweep):
             continue
-        counts, pinned = cell_counts(stored), job.extra["openers"]
+        counts, pinned = cell_counts(stored), job_cells(job).shape[1]
         title = f"{file}: {job.problem.family}, {pinned} opener{'s' * (pinned > 1)}"
         if pinned <= 2:
             yield Panel(title, partial(_draw_cells, stored, counts), 4.8 if pinned == 2 else 2.2)
@@ -51,7 +50,7 @@ def cell_counts(stored: StoredJob) -> Floats:
 
 def cell_steps(stored: StoredJob) -> Floats:
     """By first and second piece, the steps of every attempt up to a cell's first game."""
-    count = len(cells(stored.job.problem.rules, stored.job.extra["openers"]))
+    count = len(job_cells(stored.job))
     steps, solving = np.zeros(count), np.full(count, MAX_RESTART)
     for rows in stored.row_blocks():  # in the order of their numbers
         numbers, solved = rows["number"].astype(np.int64), rows["outcome"] == Outcome.SOLVED
@@ -64,7 +63,7 @@ def cell_steps(stored: StoredJob) -> Floats:
 def _by_pieces(job: Job, values: NDArray[Any]) -> Floats:
     """The cells' values, summed by first and second piece. A sweep of one opener has one row."""
     pieces = len(job.problem.rules.sizes)
-    pinned = cells(job.problem.rules, job.extra["openers"]).T[:2].astype(np.intp)
+    pinned = job_cells(job).T[:2].astype(np.intp)
     shape = (pieces,) * len(pinned)
     sums = np.bincount(np.ravel_multi_index(tuple(pinned), shape), values, pieces ** len(pinned))
     return sums.astype(float).reshape(-1, pieces)
@@ -105,7 +104,7 @@ def _swept(counts: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 def _matrix(axes: Axes, job: Job, counts: Floats, values: Floats, **style: Any) -> AxesImage:
     names, (rows, columns) = np.array(list(job.problem.rules.sizes)), _swept(counts)
-    pairs = job.extra["openers"] > 1
+    pairs = job_cells(job).shape[1] > 1
     firsts = names[rows].tolist() if pairs else []
     image = table(axes, values[rows][:, columns], firsts, names[columns].tolist(), **style)
     axes.hlines(np.arange(1, len(rows)) - 0.5, *axes.get_xlim(), palette.BOARD, linewidth=0.5)

@@ -1,24 +1,22 @@
 """What to try when a search has found no game."""
 
 from gpusearch.jobs.batch import Outcome
-from gpusearch.jobs.job import WEIGHED_KINDS
 from gpusearch.store.stored import StoredJob
 
 
 def advice(stored: StoredJob) -> str:
     """Only changes that bear on how the restarts have ended."""
     job, settings = stored.job, stored.job.settings
-    if job.kind in WEIGHED_KINDS:  # there the budget is also the size of the population
+    if not job.engine.is_serial:  # there the budget is also the size of the population
         spent = stored.restarts > 0
     else:
         spent = any((rows["outcome"] == Outcome.SPENT).any() for rows in stored.row_blocks())
     backtracks = settings.strategy == "backtrack"
     ideas = {
-        "more --restarts or --time": job.kind == "search" and stored.restarts,
-        "more --time": job.kind != "search" or not stored.restarts,
+        f"more {job.task.limits if stored.restarts else '--time'}": True,
         f"a larger --budget than {settings.budget:,}": spent,
         f"more --tries than {settings.tries}": backtracks and stored.restarts and not spent,
-        "--strategy refill": backtracks and not job.problem.rules.is_3d,
+        "--strategy refill": job.engine.kernel == "backtrack",
         "--spare-corners free": job.spared,
     }
     if not stored.restarts:

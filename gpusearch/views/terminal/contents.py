@@ -4,7 +4,7 @@ from typing import Any
 
 from gpusearch.store.reader import Run
 from gpusearch.store.stored import StoredJob
-from gpusearch.views.terminal.meter import meter
+from gpusearch.views.terminal.progress import meter
 
 _JOBS_SHOWN = 10
 
@@ -50,7 +50,7 @@ def contents_text(run: Run) -> str:
 def _job_contents(stored: StoredJob) -> dict[str, Any]:
     job = stored.job
     return {
-        "kind": job.kind,
+        "kind": job.task.kind,
         "problem": str(job.problem),
         "family": job.problem.family,
         "settings": job.settings.chosen(),
@@ -68,7 +68,7 @@ def _job_lines(index: int, stored: StoredJob, several: bool) -> list[tuple[str, 
         for name, value in job.settings.chosen().items()
     ]
     lines = [
-        (f"Job {index}", f"{job.kind}, seed {job.seed}, search revision {job.revision}"),
+        (f"Job {index}", f"{job.task.kind}, seed {job.seed}, search revision {job.revision}"),
         ("Problem", str(job.problem)),
         ("Settings", ", ".join(knobs)),
         ("Restarts", str(stored.ranges)),

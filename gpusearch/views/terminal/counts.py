@@ -1,15 +1,14 @@
-"""Counts, estimates and samples, for programs and for people."""
+"""Counts, estimates and samples, in words."""
 
 import math
 import shlex
-from pathlib import Path
 from typing import Any
 
 from gpusearch.jobs.job import Job
 from gpusearch.rules.problem import Problem
-from gpusearch.runtime.proof import is_completion
+from gpusearch.store.stored import StoredJob
 from gpusearch.tasks.estimate import LEAST_EFFECTIVE, Weights
-from gpusearch.views.terminal.progress import counted
+from gpusearch.words import counted
 
 _UNEVEN = 0.1  # a smaller effective share of the restarts calls for a larger budget
 
@@ -24,18 +23,14 @@ def exact_text(problem: Problem, count: int, finished: bool = True) -> str:
     )
 
 
-def estimate_figures(weights: Weights) -> dict[str, Any]:
-    middle, low, high = weights.estimate or (None, None, None)
-    return {
-        "log10": middle,
-        "log10_low": low,
-        "log10_high": high,
-        "trusted": high is not None,
-        "effective_restarts": round(weights.effective, 1),
-    }
+def count_text(stored: StoredJob, figures: dict[str, Any]) -> str:
+    """`figures` are the JSON keys of an estimate."""
+    if "count" in figures:
+        return exact_text(stored.job.problem, figures["count"])
+    return estimate_text(stored.job, Weights.of(stored), figures["file"])
 
 
-def estimate_text(job: Job, weights: Weights, file: Path) -> str:
+def estimate_text(job: Job, weights: Weights, file: str | None) -> str:
     assert job.settings.budget
     found, things = weights.estimate, f"{solution_noun(job.problem)}s, family {job.problem.family}"
     worth = (
@@ -47,7 +42,8 @@ def estimate_text(job: Job, weights: Weights, file: Path) -> str:
         interval = f"95% interval: {_number(found.low)} to {_number(found.high)}"
         doubt = f" Weights so uneven can hide a larger count. To check, {afresh}." * uneven
         return f"About {_number(found.middle)} {things} ({interval}).\nFrom {worth}.{doubt}"
-    remedy = f"Go on with `gpusearch count --resume --time 10m -o {shlex.quote(str(file))}`"
+    again = f"`gpusearch count --resume --time 10m -o {shlex.quote(str(file))}`"
+    remedy = f"Go on with {again}" if file else "Give it more time"
     remedy += f", or {afresh}" * uneven
     if not weights.restarts:
         return f"No estimate yet: the first restart is still under way. {remedy}."
@@ -59,19 +55,17 @@ def estimate_text(job: Job, weights: Weights, file: Path) -> str:
     )
 
 
-def sample_text(weights: Weights, excess: float | None) -> str:
-    if not weights.games:
-        return ""
-    worth = f"By their weights, they are worth {weights.effective:,.0f} uniform draws."
-    if excess is None:
+def sample_text(figures: dict[str, Any]) -> str:
+    worth = f"By their weights, they are worth {figures['effective_games']:,.0f} uniform draws."
+    if (excess := figures["excess"]) is None:
         return f"{worth} Without the weights they are not fair."
-    if weights.games < LEAST_EFFECTIVE:  # too few to have met a heavy one
+    if figures["games"] < LEAST_EFFECTIVE:  # too few to have met a heavy one
         return worth
     return f"{worth} Ignoring the weights shifts a share by about {excess:.1%} at most."
 
 
 def solution_noun(problem: Problem) -> str:
-    return "completion" if is_completion(problem) else "perfect game"
+    return "completion" if problem.is_completion else "perfect game"
 
 
 def _number(log10: float) -> str:

@@ -1,27 +1,45 @@
-"""A search's progress on standard error: a live bar on a terminal, plain lines in a log."""
+"""Progress, as a live bar on a terminal or in a notebook, and as plain lines in a log."""
 
+import html
 import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 
 from gpusearch.runtime.status import Status
+from gpusearch.words import counted, duration
 
-_FIRST_LINE_SECONDS = 2.0
-_LONGEST_GAP_SECONDS = 60.0
+Show = Callable[[float | None, str], None]  # takes the share that is done, if known, and a text
+Say = Callable[[str], None]  # prints a message above the bar
 
-
-def duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{seconds:.{1 if seconds >= 1 else 2}f} s"
-    minutes, hours, days = seconds / 60, seconds / 3600, seconds / 86400
-    if minutes < 100:
-        return f"{minutes:.0f} min"
-    return f"{hours:.1f} h" if days < 2 else f"{days:,.0f} days"
+_QUIET_SECONDS = 1.0  # most files are done by then, and need no meter
+_FIRST_LINE_SECONDS, _LONGEST_GAP_SECONDS = 2.0, 60.0
+_REDRAW_SECONDS = 0.25  # in a notebook, where each redraw is a message to the browser
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+@contextmanager
+def showing_progress() -> Iterator[tuple[Callable[[Status], None], Say]]:
+    """For a search."""
+    with _display() as (show, say):
+        yield lambda status: show(status.fraction, describe(status)), say
+
+
+@contextmanager
+def meter(doing: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with each further amount that is done. Any thread may call it."""
+    done, due = 0, time.monotonic() + _QUIET_SECONDS
+    show: Show | None = None
+
+    def advance(count: int) -> None:
+        nonlocal done, show
+        done += count
+        if total and time.monotonic() >= due:
+            show = show or shown.enter_context(_display(quiet=0))[0]
+            show(min(done / total, 1), doing)
+
+    with ExitStack() as shown:
+        yield advance
 
 
 def describe(status: Status) -> str:
@@ -40,40 +58,70 @@ def describe(status: Status) -> str:
     return ", ".join(parts)
 
 
+def _display(quiet: float = _FIRST_LINE_SECONDS) -> AbstractContextManager[tuple[Show, Say]]:
+    from rich.console import Console
+
+    ipython = sys.modules.get("IPython")
+    if ipython and hasattr(ipython.get_ipython(), "kernel"):
+        return _notebook_bar()
+    is_live = sys.stderr.isatty() and Console(stderr=True).is_interactive
+    return _terminal_bar() if is_live else _lines(quiet)
+
+
 @contextmanager
-def showing_progress() -> Iterator[tuple[Callable[[Status], None], Callable[[str], None]]]:
-    """Gives a function that shows a status, and one that prints a message above it."""
+def _terminal_bar() -> Iterator[tuple[Show, Say]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
     from rich.table import Column
 
     console = Console(stderr=True)
-    say = partial(console.print, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    if not (sys.stderr.isatty() and console.is_interactive):
-        yield _plain_lines(), say
-        return
     text = TextColumn("{task.description}", markup=False, table_column=Column(overflow="ellipsis"))
     columns = BarColumn(min(20, console.width // 6)), TaskProgressColumn(), text
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("starting", total=None)
 
-        def show(status: Status) -> None:
-            total = None if status.fraction is None else 1
-            bar.update(task, description=describe(status), total=total, completed=status.fraction)
+        def show(share: float | None, text: str) -> None:
+            bar.update(task, description=text, total=None if share is None else 1, completed=share)
 
-        yield show, say
+        yield (
+            show,
+            partial(console.print, markup=False, highlight=False, emoji=False, soft_wrap=True),
+        )
 
 
-def _plain_lines() -> Callable[[Status], None]:
-    """Lines come ever more rarely, so that a week's log stays readable."""
-    gap = due = _FIRST_LINE_SECONDS
+@contextmanager
+def _notebook_bar() -> Iterator[tuple[Show, Say]]:
+    """Plain HTML, which needs no widgets."""
+    display = sys.modules["IPython"].display.display
+    handle, due = display({"text/plain": ""}, raw=True, display_id=True), 0.0
 
-    def show(status: Status) -> None:
+    def show(share: float | None, text: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            value = "" if share is None else f' value="{share:.3f}"'
+            bar = f"<progress{value}></progress> {html.escape(text)}"
+            handle.update({"text/html": bar, "text/plain": text}, raw=True)
+            due = time.monotonic() + _REDRAW_SECONDS
+
+    try:
+        yield show, print
+    finally:
+        handle.update({"text/plain": ""}, raw=True)
+
+
+@contextmanager
+def _lines(quiet: float) -> Iterator[tuple[Show, Say]]:
+    """They come ever more rarely, so that a week's log stays readable."""
+    gap, due = _FIRST_LINE_SECONDS, time.monotonic() + quiet
+
+    def say(message: str) -> None:
+        print(message, file=sys.stderr, flush=True)
+
+    def show(share: float | None, text: str) -> None:
         nonlocal gap, due
-        if status.seconds >= due:
-            share = "" if status.fraction is None else f"{status.fraction:.0%}: "
-            print(share + describe(status), file=sys.stderr, flush=True)
+        if time.monotonic() >= due:
+            say(text if share is None else f"{share:.0%}: {text}")
             gap = min(gap * 1.5, _LONGEST_GAP_SECONDS)
-            due = status.seconds + gap
+            due = time.monotonic() + gap
 
-    return show
+    yield show, say

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpusearch.devices.cpu.processor import CpuProcessor
-from gpusearch.engines.hiring import new_worker
 from tests.cuda.cases import results
 from tests.cuda.emulator.fake_cupy import Device
 from tests.cuda.emulator.machine import emulated_processor
@@ -47,8 +46,12 @@ class Profile:
 
 def profiled(job, arch, restarts):
     device, numbers = Device(arch=arch, machine_code=True), range(restarts)
-    found = results(new_worker(job, emulated_processor(device), allowance=_LONG_LAUNCH), numbers)
-    assert found == results(new_worker(job, CpuProcessor()), numbers), "unlike the CPU's results"
+    found = results(
+        job.engine.worker(job, emulated_processor(device), allowance=_LONG_LAUNCH), numbers
+    )
+    assert found == results(job.engine.worker(job, CpuProcessor()), numbers), (
+        "unlike the CPU's results"
+    )
     (code,) = device.kernels.values()
     steps = sum(row[0] for row, _, _ in found.values())
     return Profile(code, steps, sum(game is not None for _, game, _ in found.values()))

@@ -6,21 +6,24 @@ from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.tasks.estimate import Estimate
+from gpusearch.tasks.find import Find
+from gpusearch.tasks.walk import Walk
 from tests.cuda.cases import on_cpu
 
 
 def search(family=None, variant="classic"):
-    return Job.new("search", pose(ruleset(variant), family), Settings(), 1)
+    return Job.new(Find(), pose(ruleset(variant), family), Settings(), 1)
 
 
 def walk():
     cold = search("C1")
     ((_, game, _),) = on_cpu(cold, range(1)).values()
-    return Job.new("walk", cold.problem, Settings(budget=500), 1, origin=game)
+    return Job.new(Walk(tuple(game)), cold.problem, Settings(budget=500), 1)
 
 
 def count():
-    return Job.new("count", pose(ruleset(), "C4"), Settings(budget=2000), 1)
+    return Job.new(Estimate(), pose(ruleset(), "C4"), Settings(budget=2000), 1)
 
 
 WORKS = {

@@ -6,10 +6,10 @@ A step makes one move or takes one back. The small pieces wait, to fill the last
 from typing import Any
 
 import numpy as np
-from gpusearch.engines.cubes.tables import COLOURS, OUTSIDE, SOLID, Tables
 from numpy.typing import NDArray
 
 from gpusearch.engines.common.dice import noise, roll, stream_of
+from gpusearch.engines.cubes.tables import COLOURS, OUTSIDE, SOLID, Tables
 from gpusearch.jit import inlined, kernel
 from gpusearch.jobs.batch import Outcome
 

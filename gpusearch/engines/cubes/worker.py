@@ -4,10 +4,10 @@ import time
 from collections import deque
 
 import numpy as np
-from gpusearch.engines.cubes.stack import SOLVED, UNFINISHED, stack
-from gpusearch.engines.cubes.tables import STATE, cube_tables
 from numpy.typing import NDArray
 
+from gpusearch.engines.cubes.stack import SOLVED, UNFINISHED, stack
+from gpusearch.engines.cubes.tables import STATE, cube_tables
 from gpusearch.jobs.batch import MAX_TRACE_STEPS, ROW, Batch, Best
 from gpusearch.jobs.job import Job
 

@@ -1,0 +1,41 @@
+"""What the devices ask of an algorithm. Importing an engine's class must not import numba."""
+
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar
+
+from gpusearch.engines.processor import Processor
+from gpusearch.engines.worker import Worker
+from gpusearch.jobs.job import Job
+
+
+class Engine(ABC):
+    kernel: str  # the name of its file and function, in its folder and in `kernels/`
+    has_cuda: ClassVar[bool] = True
+    # Whether a restart is a single line of search, with a trace and a budget that it may use up.
+    # Otherwise it fills a GPU, and a thread beside that would only make the run wait.
+    is_serial: ClassVar[bool] = True
+
+    @property
+    @abstractmethod
+    def revision(self) -> int:
+        """It rises with any change to what a seed finds, which voids checkpoints and replays."""
+
+    @abstractmethod
+    def worker(
+        self,
+        job: Job,
+        processor: Processor,
+        traced: range = range(0),
+        allowance: int | None = None,
+    ) -> Worker:
+        """Restarts in `traced` come with their traces. `allowance` fixes the steps of a launch."""
+
+
+def numba_kernel(name: str) -> Callable[..., None]:
+    (file,) = Path(__file__).parent.glob(f"*/{name}.py")
+    module = importlib.import_module(f"{__package__}.{file.parent.name}.{name}")
+    function: Callable[..., None] = getattr(module, name)
+    return function

@@ -1,0 +1,22 @@
+"""The population's one knob, the budget, as it suits a problem."""
+
+from gpusearch.rules.problem import TOY_SQUARES, Problem
+
+
+def default_budget(problem: Problem) -> int:
+    """Steps enough for the weights of a count's restarts to differ by a small factor only."""
+    sizes = problem.rules.sizes
+    squares = sum(sizes[name] for c in problem.free_colours for name in problem.to_place(c))
+    budget = max(12 * squares**2, 1000)
+    if is_cramped_toy(problem):  # with each further colour, fewer boards live to the last piece
+        return int(budget * 3 ** (len(problem.free_colours) - 1))
+    if squares <= TOY_SQUARES:
+        return budget
+    if problem.central_hole or problem.is_tight:
+        return 16 * budget
+    return 4 * budget if problem.rules.colours == 2 else budget
+
+
+def is_cramped_toy(problem: Problem) -> bool:
+    """Such a board has few games, and too little room to stir one into another."""
+    return problem.has_toy_board and (problem.central_hole or problem.is_tight)

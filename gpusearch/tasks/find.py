@@ -1,0 +1,52 @@
+"""Finding games: each restart looks for one, from an empty board or from the given pieces."""
+
+from dataclasses import dataclass
+
+from gpusearch.engines.cubes import engine as cubes
+from gpusearch.engines.engine import Engine
+from gpusearch.engines.local.defaults import settled, special_profile, tuned
+from gpusearch.engines.local.engine import Local
+from gpusearch.jobs.limits import DEFAULT_RESTARTS
+from gpusearch.jobs.settings import Settings
+from gpusearch.jobs.stop import Stop
+from gpusearch.jobs.task import Task
+from gpusearch.rules.problem import Problem
+from gpusearch.rules.ruleset import ruleset
+
+
+@dataclass(frozen=True)
+class Find(Task):
+    kind, command, limits = "search", "run", "--restarts or --time"
+
+    def settled(self, settings: Settings, problem: Problem) -> Settings:
+        if problem.rules.is_3d:
+            return cubes.settled(settings, problem.rules)
+        constrained = problem.blocked or problem.central_hole or problem.presets
+        plain = problem.rules == ruleset() and not constrained and not problem.monomino_last
+        strategy = "backtrack" if plain and problem.family in ("C4", "D2") else "refill"
+        profile = special_profile(problem) or ("pinwheel" if len(problem.images) == 4 else "roomy")
+        return settled(settings, problem, tuned(profile), strategy)
+
+    def engine(self, problem: Problem, settings: Settings) -> Engine:
+        return cubes.Cubes() if problem.rules.is_3d else Local(str(settings.strategy))
+
+    def sampler(self, settings: Settings) -> str:
+        return ", ".join([str(settings.strategy), *habits(settings)])
+
+    def default_stop(self, problem: Problem) -> Stop:
+        return Stop(DEFAULT_RESTARTS, 1 if problem.is_puzzle else None)
+
+    def wants_proof(self, problem: Problem, asked: Stop, stop: Stop) -> bool:
+        """For what awaits a verdict, and for a run that could otherwise never end."""
+        unbounded = stop.games is not None and stop.restarts is None
+        return problem.is_completion or unbounded or (problem.is_toy and asked.restarts is None)
+
+
+def habits(knobs: Settings) -> list[str]:
+    """The knobs that show in the games, in words."""
+    words = (
+        {"largest": "largest first", "shuffled": "shuffled order"}.get(knobs.piece_order or ""),
+        knobs.placement_order and f"{knobs.placement_order} placements",
+        knobs.balance_openers and "openers in rotation",
+    )
+    return [word for word in words if word]
