@@ -6,6 +6,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from gpusearch.api.finding import Solution
 from gpusearch.devices.hardware import Hardware
 from gpusearch.editor import completion
 from gpusearch.editor.app import create_app
@@ -18,7 +19,6 @@ from gpusearch.rules.legality import in_turn_order
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
-from gpusearch.runtime.search import Solution
 from gpusearch.runtime.status import Status
 from tests import referee
 from tests.editor.driver import PERFECT

@@ -55,7 +55,7 @@ def test_many_gpus_give_the_file_that_one_thread_gives(recording, tmp_path):
 def test_the_backlog_is_bounded_by_games_across_all_workers(recording, path, monkeypatch):
     for module in allocator, scheduler:
         monkeypatch.setattr(module, "BACKLOG_GAMES", 800)
-    monkeypatch.setattr(allocator, "_LEAST_DEAL", 1)
+    monkeypatch.setattr(allocator, "_LEAST_ASSIGNMENT", 1)
     games = replace(recording, rows=recording.rows.copy())
     games.rows["outcome"] = Outcome.SOLVED
     gpus, ahead, accept = (
@@ -133,9 +133,7 @@ def test_a_race_from_the_command_line_and_from_python(path):
 
 def dealt(*slots):
     allocator = Allocator({})
-    allocator.assignees += [
-        Assignee(str(n), ready=True, slots=each) for n, each in enumerate(slots)
-    ]
+    allocator.assignees += [Assignee(str(n), ready=True, slots=s) for n, s in enumerate(slots)]
     with allocator.change:
         allocator.offer(Ranges.span(0, 10**6), Ranges())
     return allocator, *allocator.assignees
