@@ -3,9 +3,7 @@
 python bench/claims.py [--games N] [--sample FILE...] [--keep FOLDER] [--threads N] [-o PAGE]
 """
 
-import argparse
 import shlex
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -15,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from common import call, parser_for
 
 from gpusearch.analysis.games import as_games
 from gpusearch.analysis.measures import Measured
@@ -263,9 +262,7 @@ def searched(
     for file, (family, count) in zip(files, games.items(), strict=True):
         print(f"{name}, {family}: {count:,} games", file=sys.stderr)
         options = f"--family {family} --games {count} --seed {seed} {knobs} --resume --json -o"
-        command = [sys.executable, "-m", "gpusearch", "run", *options.split(), file]
-        command += ["--threads", str(threads)] if threads else []
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        call("run", *options.split(), file, *(["--threads", threads] if threads else []))
     return measured(name, files, f"`run {knobs} --seed {seed}`", "--balance-openers" in knobs)
 
 
@@ -283,9 +280,7 @@ def sample_source(files: list[Path]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--games", type=int, default=1000, help="the fewest games in a family")
-    parser.add_argument("--seed", type=int, default=1)
+    parser = parser_for(__doc__, games=(1000, "the fewest games in a family"), seed=(1, None))
     parser.add_argument("--sample", nargs="+", type=Path, help="files from `sample` or `count`")
     parser.add_argument("--keep", type=Path, help="keep the runs in this folder, and reuse them")
     parser.add_argument("--threads", type=int)
@@ -320,5 +315,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (GpusearchError, subprocess.CalledProcessError) as error:
+    except GpusearchError as error:
         sys.exit(f"Error: {error}")

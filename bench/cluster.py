@@ -3,21 +3,17 @@
 python bench/cluster.py [--restarts 4e5] [--turns 2]
 """
 
-import argparse
 import sys
 import tempfile
 from pathlib import Path
 
-from common import answer, print_table
+from common import answer, options_for, print_table
 
 from tests.search.cluster import LoopbackCluster
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--restarts", default="4e5")
-    parser.add_argument("--turns", type=int, default=2)
-    given = parser.parse_args()
+    given = options_for(__doc__, restarts=("4e5", None), turns=(2, None))
     with tempfile.TemporaryDirectory() as name, LoopbackCluster(Path(name)) as cluster:
         cluster.staff(2)
         run = "run", "--backend", "cpu", "-o", Path(name) / "run.h5", "--overwrite"

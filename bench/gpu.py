@@ -7,7 +7,6 @@ Progress goes to stderr. It exits with 1 if there is no GPU, or if a check fails
 Checks run in processes of their own, so that a fault or a hang ends only that check.
 """
 
-import argparse
 import ctypes
 import os
 import re
@@ -24,7 +23,7 @@ from typing import NamedTuple
 
 import model
 import numpy as np
-from common import answer, print_table
+from common import answer, parser_for, print_table
 
 from gpusearch.devices.choice import usable_cpus
 from gpusearch.devices.cuda.failures import GpuError
@@ -248,13 +247,15 @@ def report(given):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(
+        __doc__,
+        minutes=(5.0, "checks are cut short to fit"),
+        seconds=(2.0, "for each timing"),
+        compare=(False, "only run the cases, a line each"),
+    )
     parser.add_argument("--device", type=int, default=0)
-    parser.add_argument("--minutes", type=float, default=5, help="checks are cut short to fit")
-    parser.add_argument("--seconds", type=float, default=2, help="for each timing")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES, metavar="CASE")
     parser.add_argument("--works", nargs="+", choices=WORKS, default=WORKS)
-    parser.add_argument("--compare", action="store_true", help="only run the cases, a line each")
     given = parser.parse_args()
     if not (given.minutes > 0 and given.seconds > 0):
         parser.error("--minutes and --seconds must be above 0")

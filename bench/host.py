@@ -6,7 +6,6 @@ benchmark at the first release, which feeds one core with batches and leaves the
     python bench/host.py [--seconds 25] [--folder DIR]
 """
 
-import argparse
 import io
 import multiprocessing
 import os
@@ -19,7 +18,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from common import ROOT
+from common import FOLDER, ROOT, call, options_for
 
 from gpusearch.jobs.stop import Stop
 from gpusearch.runtime.status import Watcher
@@ -66,15 +65,11 @@ def fed(folder, gpus, seconds, interrupt):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seconds", type=int, default=25)
-    parser.add_argument("--folder", help="where to write; by default the temporary folder")
-    options = parser.parse_args()
+    options = options_for(__doc__, seconds=(25, None), folder=FOLDER)
     long, short = options.seconds, options.seconds / 5
     with tempfile.TemporaryDirectory(dir=options.folder) as name:
         folder, record = Path(name), ["run", "--games", "2e4", "--seed", "1", "--json"]
-        command = [sys.executable, "-m", "gpusearch", *record, "-o", folder / "recorded.h5"]
-        subprocess.run(command, check=True, capture_output=True)
+        call(*record, "-o", folder / "recorded.h5")
         old = baseline(folder)
         print(f"Baseline: {old:,.0f} games a second.\n")
         print("| GPUs | Stop | Games | Games/s | Of baseline | Ends after | Peak MB |")

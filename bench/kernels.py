@@ -9,11 +9,10 @@ These are counts, not speeds. They come from executing the machine code, once it
 matched the CPU's. `make gpu` times a real GPU.
 """
 
-import argparse
 import json
 import sys
 
-from common import print_table
+from common import parser_for, print_table
 from model import GPUS, TITLE, bound, described
 
 from gpusearch.devices.cuda.source import kernel_source
@@ -91,7 +90,7 @@ def unequal_cases(arch):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     modes = parser.add_mutually_exclusive_group()
     modes.add_argument("--json", action="store_true")
     modes.add_argument("--equal", action="store_true")

@@ -7,7 +7,6 @@ The runs commit, spool and compact far more often than usual, so that many kills
     python bench/kills.py [--kills 200] [--restarts 20000] [--folder DIR]
 """
 
-import argparse
 import random
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from common import FOLDER, options_for
 
 from gpusearch.store.parts import parts_folder
 from gpusearch.store.reader import open_run
@@ -120,11 +120,12 @@ def kill_rounds(folder, goal, rounds, dice):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--kills", type=int, default=200, help="at least this many")
-    parser.add_argument("--restarts", type=int, default=20_000, help="the length of each run")
-    parser.add_argument("--folder", help="where to write; by default the temporary folder")
-    options = parser.parse_args()
+    options = options_for(
+        __doc__,
+        kills=(200, "at least this many"),
+        restarts=(20_000, "the length of each run"),
+        folder=FOLDER,
+    )
     goals = ["--restarts", str(options.restarts)], ["--games", str(options.restarts // 10)]
     landed, dice, rounds = Counter(), random.Random(1), -(-options.kills // 6)
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:

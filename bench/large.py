@@ -6,16 +6,14 @@ repeat; `distinct` is also measured on as many games that all differ. It needs 6
     python bench/large.py [--scale 0.1] [--folder DIR]
 """
 
-import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from contextlib import ExitStack
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
+
+from common import FOLDER, call, options_for, print_table
 
 LIMIT_MB = 1024
 BATCH_ROWS, BATCH_GAMES = 100_000, 10_000
@@ -23,19 +21,28 @@ BATCH_ROWS, BATCH_GAMES = 100_000, 10_000
 
 def build(folder, batches):
     import numpy as np
-    from host import record, replayed
 
     from gpusearch.jobs.batch import Batch, Outcome
     from gpusearch.store.writer import RunWriter
+    from tests.search.replaying import Recording
 
-    recording = record(folder)
-    job, rows, dice = recording[0], batches * BATCH_ROWS, np.random.default_rng(0)
+    call("run", "--games", BATCH_GAMES, "--seed", 1, "-o", folder / "recorded.h5")
+    recording, dice = Recording.of(folder / "recorded.h5"), np.random.default_rng(0)
+    job, rows, won = (
+        recording.job,
+        batches * BATCH_ROWS,
+        recording.rows["outcome"] == Outcome.SOLVED,
+    )
+    lost = dice.choice(np.flatnonzero(~won), BATCH_ROWS - BATCH_GAMES)
+    picks = dice.permutation(np.concatenate([np.flatnonzero(won), lost]))
     with ExitStack() as stack:
         low, high, varied = writers = [
             stack.enter_context(RunWriter(folder / f"{name}.h5"))
             for name in ("low", "high", "varied")
         ]
-        for batch in replayed(recording, BATCH_ROWS, BATCH_GAMES, batches):
+        for first in range(0, rows, BATCH_ROWS):
+            batch = Batch(recording.rows[picks], recording.games[picks[won[picks]]])
+            batch.rows["number"] = np.arange(first, first + BATCH_ROWS)
             numbers, solved = batch.rows["number"], batch.rows["outcome"] == Outcome.SOLVED
             for writer, kept in (low, numbers < 0.55 * rows), (high, numbers >= 0.45 * rows):
                 writer.add(
@@ -47,24 +54,15 @@ def build(folder, batches):
             writer.fold()
 
 
-def measure(folder, command):
-    """Prints a row of the table. Progress shows on standard error, as a user sees it."""
-    began = time.perf_counter()
-    arguments = [sys.executable, "-m", "gpusearch", *command.split()]
-    child = subprocess.Popen(arguments, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    seconds, peak = time.perf_counter() - began, usage.ru_maxrss / 1024
-    busy = usage.ru_utime + usage.ru_stime
-    print(f"| `{command}` | {seconds:.1f} | {busy:.1f} | {peak:.0f} |", flush=True)
-    return child.returncode == 0 and peak < LIMIT_MB
+def row(folder, command):
+    done = call(*command.split(), cwd=folder, keep_output=False)
+    if done.peak_mb >= LIMIT_MB:
+        sys.exit(f"{command} took {done.peak_mb:.0f} MB, and may take {LIMIT_MB}.")
+    return f"`{command}`", *(f"{figure:.1f}" for figure in done[1:])
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--scale", type=float, default=1, help="a share of the full size")
-    parser.add_argument("--folder", help="where to write; by default the temporary folder")
-    options = parser.parse_args()
+    options = options_for(__doc__, scale=(1.0, "a share of the full size"), folder=FOLDER)
     batches = max(round(1000 * options.scale), 5)
     with tempfile.TemporaryDirectory(dir=options.folder) as name:
         # A child's peak memory counts its parent's, so this process has to stay small.
@@ -72,20 +70,19 @@ def main():
         builder.start()
         builder.join()
         assert builder.exitcode == 0
-        print(f"{batches * BATCH_ROWS:,} rows and {batches * BATCH_GAMES:,} games\n")
-        print("| Command | Seconds | CPU seconds | Peak MB |\n|---|---|---|---|", flush=True)
-        passed = [
-            measure(name, command)
-            for command in (
-                "merge low.h5 high.h5 -o all.h5",
-                "inspect all.h5",
-                "inspect varied.h5",
-                "verify all.h5",
-                "export all.h5 --format text",
-                "export all.h5 --format csv",
-            )
-        ]
-    sys.exit(0 if all(passed) else f"A command failed or took more than {LIMIT_MB} MB.")
+        commands = (
+            "merge low.h5 high.h5 -o all.h5",
+            "inspect all.h5",
+            "inspect varied.h5",
+            "verify all.h5",
+            "export all.h5 --format text",
+            "export all.h5 --format csv",
+        )
+        print_table(
+            f"{batches * BATCH_ROWS:,} rows and {batches * BATCH_GAMES:,} games",
+            ["Command", "Seconds", "CPU seconds", "Peak MB"],
+            (row(name, command) for command in commands),
+        )
 
 
 if __name__ == "__main__":

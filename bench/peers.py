@@ -8,7 +8,6 @@ same symmetry and the same cap, and `tests/referee.py` judges each board. Settin
 neither building the model nor starting gpusearch.
 """
 
-import argparse
 import json
 import subprocess
 import sys
@@ -17,7 +16,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from common import ROOT
+from common import ROOT, parser_for
 from ortools.sat.python import cp_model
 
 from gpusearch.formats.text import to_text
@@ -162,10 +161,12 @@ def refereed(found, cap):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--cap", type=float, default=600, help="seconds for each attempt")
-    parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--seeds", type=int, default=1, help="attempts at each problem")
+    parser = parser_for(
+        __doc__,
+        cap=(600.0, "seconds for each attempt"),
+        threads=(2, None),
+        seeds=(1, "attempts at each problem"),
+    )
     parser.add_argument("--families", nargs="+", default=["C4", "C1"])
     parser.add_argument("--boards", nargs="+", default=["20x20"], help="larger ones are easier")
     parser.add_argument(

@@ -6,12 +6,11 @@ speed that was measured in recording them, and each of the GPU's 4,224 slots a s
     python bench/relief.py [--restarts 60] [--trials 8]
 """
 
-import argparse
 import tempfile
 import time
 from pathlib import Path
 
-from common import answer, print_table
+from common import answer, options_for, print_table
 
 from gpusearch.jobs.stop import Stop
 from tests.search.replaying import GPU_SLOTS, Recording, Replayer, replayed_run
@@ -44,10 +43,7 @@ def row(folder, recording, speed, stop, trials):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--restarts", type=int, default=60, help="to record")
-    parser.add_argument("--trials", type=int, default=8)
-    options = parser.parse_args()
+    options = options_for(__doc__, restarts=(60, "to record"), trials=(8, None))
     with tempfile.TemporaryDirectory() as name:
         folder, hardware = Path(name), ("--backend", "cpu", "--threads", 1)
         path, limit = folder / "recorded.h5", ("--restarts", options.restarts, "--seed", 1)

@@ -3,13 +3,12 @@
 python bench/scale.py [start] [runs] [sweeps]
 """
 
-import argparse
 import json
 import tempfile
 from pathlib import Path
 from statistics import median
 
-from common import answer, call, print_table
+from common import answer, call, parser_for, print_table
 
 
 def start(output):
@@ -50,7 +49,7 @@ def sweeps(output):
 
 def main():
     parts = {part.__name__: part for part in (start, runs, sweeps)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     chosen = parser.parse_args().parts or parts
     if unknown := set(chosen) - set(parts):

@@ -8,7 +8,6 @@ The baseline's counts games over its CPU time. The two take turns, and `tests/re
 boards from each turn before its time counts.
 """
 
-import argparse
 import os
 import re
 import subprocess
@@ -19,7 +18,7 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from common import ROOT, answer, call, print_table
+from common import ROOT, answer, call, options_for, print_table
 
 from tests import referee
 
@@ -115,12 +114,13 @@ def scaled(folder, title, seconds, seeds):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seconds", type=float, default=3, help="for each turn")
-    parser.add_argument("--turns", type=int, default=3)
-    parser.add_argument("--cpu", default="native", help="a name that both gcc and LLVM know")
-    parser.add_argument("--no-scaling", action="store_true", help="leave out the second thread")
-    given = parser.parse_args()
+    given = options_for(
+        __doc__,
+        seconds=(3.0, "for each turn"),
+        turns=(3, None),
+        cpu=("native", "a name that both gcc and LLVM know"),
+        no_scaling=(False, "leave out the second thread"),
+    )
     if given.cpu != "native":
         os.environ |= {"NUMBA_CPU_NAME": given.cpu, "NUMBA_CPU_FEATURES": ""}
     machine, seeds = answer("doctor"), range(1, given.turns + 1)

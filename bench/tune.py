@@ -5,12 +5,12 @@
 Each profile is tuned on a few problems, for the geometric mean of different games a CPU second.
 """
 
-import argparse
 import json
 import time
 from dataclasses import fields
 
 import numpy as np
+from common import parser_for
 from evolution import evolve
 
 from gpusearch.devices.cpu.processor import CpuProcessor
@@ -77,12 +77,14 @@ def tune(profile, knobs, fixed, generations, seconds, spread):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(
+        __doc__,
+        generations=(30, None),
+        seconds=(0.05, "for each trial and problem"),
+        spread=(0.25, "the first relative step"),
+        write=(False, "store the result as the default"),
+    )
     parser.add_argument("profile", choices=PROBLEMS)
-    parser.add_argument("--generations", type=int, default=30)
-    parser.add_argument("--seconds", type=float, default=0.05, help="for each trial and problem")
-    parser.add_argument("--spread", type=float, default=0.25, help="the first relative step")
-    parser.add_argument("--write", action="store_true", help="store the result as the default")
     given = parser.parse_args()
     fixed = {"budget"} if given.profile not in ("pinwheel", "sweep") else set()
     fixed |= {"tries"}  # left free, it falls to 1, and that search never backs up
