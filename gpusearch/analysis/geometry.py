@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.errors import InputError
-from gpusearch.rules.board import Square
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.problem import family_images, rings
 from gpusearch.rules.ruleset import Ruleset
 from gpusearch.rules.symmetry import lattice_symmetries, square_map

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.formats.text import to_text
-from gpusearch.rules.cubes.structure import Structure
+from gpusearch.rules.lattices.cube import Structure
 from gpusearch.rules.position import Position
 from gpusearch.rules.score import score
 from gpusearch.store.stored import GameBlock

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.rules.cubes.stacking import structure_of
-from gpusearch.rules.cubes.structure import FACES
+from gpusearch.rules.lattices.cube import FACES
 from gpusearch.rules.problem import Problem
 
 _BLOCK = 1024  # games at a time

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.leads import NO_PIECE
-from gpusearch.rules.board import Board, Square
+from gpusearch.rules.lattices.square import Board, Square
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.placements import Placements
 from gpusearch.rules.problem import Image, Problem, rings

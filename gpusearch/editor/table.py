@@ -9,7 +9,7 @@ import numpy as np
 
 from gpusearch.editor.wire import Json
 from gpusearch.errors import InputError
-from gpusearch.rules.board import Board, Point
+from gpusearch.rules.lattices.square import Board, Point
 from gpusearch.rules.placements import Shape
 from gpusearch.rules.problem import family_images
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from gpusearch.errors import InputError
-from gpusearch.rules.board import MAX_SIDE, Square
+from gpusearch.rules.lattices.square import MAX_SIDE, Square
 from gpusearch.rules.legality import faults
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import Ruleset, ruleset

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gpusearch.errors import InputError
 from gpusearch.formats.hints import Hints
 from gpusearch.formats.sgf import Node, Property
-from gpusearch.rules.board import Board, Square
+from gpusearch.rules.lattices.square import Board, Square
 from gpusearch.rules.legality import CURABLE_RULES, faults, in_turn_order, to_play
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset, ruleset

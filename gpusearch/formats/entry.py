@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gpusearch.rules.board import Square
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.position import Position
 
 

@@ -12,7 +12,7 @@ from gpusearch.formats.marks import BLANK, COLOUR_DIGITS, EMPTY_MARKS, HOLE_MARK
 from gpusearch.formats.notes import without_notes
 from gpusearch.formats.rows import Line
 from gpusearch.formats.sheets import sheet_boards
-from gpusearch.rules.board import MAX_SIDE, Board, Square
+from gpusearch.rules.lattices.square import MAX_SIDE, Board, Square
 from gpusearch.rules.ruleset import COLOUR_LETTERS
 from gpusearch.rules.variants import VARIANTS
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from gpusearch.errors import InputError
 from gpusearch.formats.cells import cells_of
-from gpusearch.rules.cubes.structure import MAX_SIDE
+from gpusearch.rules.lattices.cube import MAX_SIDE
 
 _NOTHING = ("", ".", "-")
 _WHOLE = re.compile(r"([0-9]{1,9})(\.0*)?([eE][-+]0+)?")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from gpusearch.errors import InputError
-from gpusearch.rules.board import Board, parse_board
-from gpusearch.rules.cubes.structure import Structure, find_structure
+from gpusearch.rules.lattices.cube import Structure, find_structure
+from gpusearch.rules.lattices.square import Board, parse_board
 from gpusearch.rules.ruleset import Ruleset, listed, ruleset
 from gpusearch.rules.variants import Variant, find_variant
 

@@ -17,7 +17,7 @@ from gpusearch.formats.marks import (
     START_MARK,
     quoted,
 )
-from gpusearch.rules.board import Square
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.ruleset import COLOUR_LETTERS, COLOUR_NAMES, Ruleset, seatings
 
 _OWN_NAMES = {m: c for marks in (COLOUR_LETTERS, COLOUR_DIGITS) for c, m in enumerate(marks)}

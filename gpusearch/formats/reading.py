@@ -25,8 +25,8 @@ from gpusearch.formats.marks import BLANK, HOLE_MARK, MARKS
 from gpusearch.formats.recognition import recognise
 from gpusearch.formats.workbooks import NEXT_SHEET
 from gpusearch.notices import notify
-from gpusearch.rules.board import Square
-from gpusearch.rules.cubes.structure import NAMES, Structure
+from gpusearch.rules.lattices.cube import NAMES, Structure
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import Ruleset
 

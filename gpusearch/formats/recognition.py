@@ -9,7 +9,7 @@ from gpusearch.formats.hints import Hints
 from gpusearch.formats.legend import Legend, find_empty, find_legend
 from gpusearch.formats.marks import BLANK, HOLE_MARK
 from gpusearch.formats.seating import seated, seating_doubt, seating_note
-from gpusearch.rules.board import Square
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.legality import CURABLE_RULES, faults
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset, corners

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gpusearch.rules.board import Square
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.legality import faults
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import (

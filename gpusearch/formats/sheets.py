@@ -5,7 +5,7 @@ from itertools import groupby
 from gpusearch.errors import InputError
 from gpusearch.formats.marks import BLANK, EMPTY_MARKS
 from gpusearch.formats.rows import Line
-from gpusearch.rules.board import Board
+from gpusearch.rules.lattices.square import Board
 
 
 def sheet_boards(

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gpusearch.formats.layers import to_layers
 from gpusearch.formats.marks import EMPTY_MARK
-from gpusearch.rules.board import Board
+from gpusearch.rules.lattices.square import Board
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import COLOUR_LETTERS, Ruleset
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from gpusearch.jobs.leads import Leads
 from gpusearch.jobs.settings import Settings
 from gpusearch.jobs.task import Task
-from gpusearch.rules.board import Square
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.reach import check_hole
 from gpusearch.rules.ruleset import unused_corners

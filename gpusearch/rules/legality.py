@@ -7,8 +7,8 @@ from itertools import zip_longest
 
 import numpy as np
 
-from gpusearch.rules.board import Square
 from gpusearch.rules.cubes import stacking
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import COLOUR_NAMES

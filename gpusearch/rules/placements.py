@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpusearch.rules.board import Board, Point, Square
+from gpusearch.rules.lattices.square import Board, Point, Square
 from gpusearch.rules.pieces import Piece
 from gpusearch.rules.symmetry import Symmetry, lattice_symmetries, square_map
 

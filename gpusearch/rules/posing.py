@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from gpusearch.errors import InputError
-from gpusearch.rules.board import Square
 from gpusearch.rules.cubes.posing import pose_3d
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.legality import CURABLE_RULES, faults
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.placements import orientations

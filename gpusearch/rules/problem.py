@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.errors import InputError
-from gpusearch.rules.board import Square
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.position import Move
 from gpusearch.rules.ruleset import Ruleset
 from gpusearch.rules.symmetry import FAMILIES, Symmetry, square_map

@@ -7,9 +7,9 @@ from itertools import permutations
 from typing import Any
 
 from gpusearch.errors import InputError
-from gpusearch.rules.board import Board, Square, parse_board
-from gpusearch.rules.cubes.pieces import cube_placements
-from gpusearch.rules.cubes.structure import Structure, find_structure
+from gpusearch.rules.lattices.cube import Structure, find_structure
+from gpusearch.rules.lattices.polycubes import cube_placements
+from gpusearch.rules.lattices.square import Board, Square, parse_board
 from gpusearch.rules.placements import Placements, placements
 from gpusearch.rules.symmetry import lattice_symmetries, square_map
 from gpusearch.rules.variants import BLOKUS_3D, Variant, find_variant

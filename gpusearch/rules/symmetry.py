@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from gpusearch.rules.board import Board, Point, Square
+from gpusearch.rules.lattices.square import Board, Point, Square
 
 
 class Symmetry(NamedTuple):

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from gpusearch.errors import InputError
-from gpusearch.rules.board import Board, Hexagon
-from gpusearch.rules.cubes.pieces import POLYCUBES
-from gpusearch.rules.cubes.structure import find_structure
+from gpusearch.rules.lattices.cube import find_structure
+from gpusearch.rules.lattices.polycubes import POLYCUBES
+from gpusearch.rules.lattices.square import Board
+from gpusearch.rules.lattices.triangle import Hexagon
 from gpusearch.rules.pieces import POLYIAMONDS, POLYOMINOES, Piece
 
 

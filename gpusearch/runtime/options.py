@@ -19,7 +19,7 @@ from gpusearch.words import flag
 if TYPE_CHECKING:
     from gpusearch.formats.entry import Entry
     from gpusearch.formats.reading import FileName
-    from gpusearch.rules.board import Square
+    from gpusearch.rules.lattices.square import Square
     from gpusearch.rules.problem import Problem
     from gpusearch.rules.ruleset import Ruleset
 
@@ -70,7 +70,7 @@ class ProblemOptions:
     @property
     def files(self) -> list[FileName]:
         """Those that the options name."""
-        from gpusearch.rules.cubes.structure import NAMES
+        from gpusearch.rules.lattices.cube import NAMES
 
         names = {"structure": NAMES, "hole": _NAMED_HOLES, "start": ()}
         values = ((self.given.get(option), among) for option, among in names.items())

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from gpusearch.rules.board import Square
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
 from gpusearch.runtime.background import Background

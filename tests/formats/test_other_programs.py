@@ -14,7 +14,7 @@ from gpusearch.errors import InputError
 from gpusearch.formats import workbooks
 from gpusearch.formats.reading import parse_entries, read_hole, read_structure
 from gpusearch.formats.text import to_text
-from gpusearch.rules.cubes.structure import Structure
+from gpusearch.rules.lattices.cube import Structure
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
 from tests.formats.samples import (

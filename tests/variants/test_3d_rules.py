@@ -8,8 +8,8 @@ import pytest
 from gpusearch.errors import InputError
 from gpusearch.formats.reading import parse_positions, read_structure
 from gpusearch.formats.text import to_text
-from gpusearch.rules.cubes.pieces import POLYCUBES, orientations
 from gpusearch.rules.cubes.stacking import breaches
+from gpusearch.rules.lattices.polycubes import POLYCUBES, orientations
 from gpusearch.rules.legality import faults, legal_moves, to_play
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset

@@ -14,7 +14,8 @@ from matplotlib.path import Path
 from rich.color import Color
 from rich.console import Console
 
-from gpusearch.rules.board import Board, Hexagon
+from gpusearch.rules.lattices.square import Board
+from gpusearch.rules.lattices.triangle import Hexagon
 from gpusearch.rules.position import EMPTY
 from gpusearch.views.boards import palette
 from gpusearch.views.boards.outline import centre, inset, outline, polygon

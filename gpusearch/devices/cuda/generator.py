@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from gpusearch.rules.board import MAX_SIDE, Board
+from gpusearch.rules.lattices.square import MAX_SIDE, Board
 from gpusearch.rules.placements import Shape
 from gpusearch.rules.ruleset import Ruleset
 

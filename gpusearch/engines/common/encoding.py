@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.engines.common import layout as k
-from gpusearch.rules.board import MAX_SIDE, Point, Square
+from gpusearch.rules.lattices.square import MAX_SIDE, Point, Square
 from gpusearch.rules.ruleset import Ruleset
 from gpusearch.rules.symmetry import Symmetry
 

@@ -17,7 +17,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from gpusearch.engines.common.layout import WINDOW_ROWS
-from gpusearch.rules.board import MAX_SIDE
+from gpusearch.rules.lattices.square import MAX_SIDE
 
 Lanes = Any  # as compiled code sees it
 _PART = 8

@@ -13,7 +13,7 @@ import numpy as np
 
 from gpusearch.jobs import leads
 from gpusearch.jobs.batch import Outcome
-from gpusearch.rules.board import MAX_SIDE
+from gpusearch.rules.lattices.square import MAX_SIDE
 
 WARPS_PER_BLOCK = 4
 LANES = 32

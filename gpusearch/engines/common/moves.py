@@ -18,7 +18,7 @@ from gpusearch.engines.common.lanes import (
 )
 from gpusearch.engines.common.layout import BOXED, HELD, LANES, ROW_SHIFT, SCORE_SHIFT, SHAPE_SHIFT
 from gpusearch.jit import inlined
-from gpusearch.rules.board import MAX_SIDE
+from gpusearch.rules.lattices.square import MAX_SIDE
 
 _NEUTRAL_SCORE = 1 << 14  # keeps every score positive
 

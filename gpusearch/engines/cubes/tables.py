@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.jobs.job import Job
-from gpusearch.rules.cubes.pieces import POLYCUBES, cube_placements
 from gpusearch.rules.cubes.stacking import structure_of
-from gpusearch.rules.cubes.structure import FACES, MAX_CUBES
+from gpusearch.rules.lattices.cube import FACES, MAX_CUBES
+from gpusearch.rules.lattices.polycubes import POLYCUBES, cube_placements
 from gpusearch.rules.ruleset import COLOUR_NAMES
 
 Numbers = NDArray[np.int64]

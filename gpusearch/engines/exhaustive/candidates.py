@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpusearch.rules.board import Square
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.problem import Problem, rings
 from gpusearch.rules.reach import fitting_placements

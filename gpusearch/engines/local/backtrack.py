@@ -17,7 +17,7 @@ from gpusearch.engines.local.restart import (
     report,
 )
 from gpusearch.jit import inlined, kernel
-from gpusearch.rules.board import MAX_SIDE
+from gpusearch.rules.lattices.square import MAX_SIDE
 
 _UNKNOWN = ANY_KEY  # a runner-up that must be looked for again
 

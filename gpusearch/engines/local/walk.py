@@ -19,7 +19,7 @@ from gpusearch.engines.common.moves import body, image
 from gpusearch.engines.local.restart import claim, copy_position, note_step, report
 from gpusearch.engines.local.ruin import accept, freeze, moved_slots, refill_hand, ruin
 from gpusearch.jit import inlined, kernel
-from gpusearch.rules.board import MAX_SIDE
+from gpusearch.rules.lattices.square import MAX_SIDE
 
 
 @inlined

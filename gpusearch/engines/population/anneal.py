@@ -17,7 +17,7 @@ from gpusearch.engines.local.restart import copy_position
 from gpusearch.engines.population.bath import any_slot, below, draw, fine_of, weight_of
 from gpusearch.engines.population.links import is_sound, link, removable
 from gpusearch.jit import inlined, kernel
-from gpusearch.rules.board import MAX_SIDE
+from gpusearch.rules.lattices.square import MAX_SIDE
 
 # The items of a step's dice. Those of `draw` count up from 0.
 _COLOUR, _SLOT, _VERDICT = -1, -2, -3

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from gpusearch.engines.common import layout as k
 from gpusearch.engines.common.encoding import Encoding
 from gpusearch.engines.population.defaults import is_cramped_toy
-from gpusearch.rules.board import Point
+from gpusearch.rules.lattices.square import Point
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.placements import Shape
 from gpusearch.rules.problem import Problem

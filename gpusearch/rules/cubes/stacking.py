@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gpusearch.rules.board import Square
-from gpusearch.rules.cubes.pieces import cube_placements
-from gpusearch.rules.cubes.structure import Structure
+from gpusearch.rules.lattices.cube import Structure
+from gpusearch.rules.lattices.polycubes import cube_placements
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import Ruleset
 

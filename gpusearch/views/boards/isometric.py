@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gpusearch.rules.cubes.stacking import structure_of
-from gpusearch.rules.cubes.structure import Cube
+from gpusearch.rules.lattices.cube import Cube
 from gpusearch.rules.position import Position
 from gpusearch.views.boards import palette
 from gpusearch.views.boards.outline import Loop, Vertex

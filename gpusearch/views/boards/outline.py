@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from gpusearch.rules.board import Board, Square
+from gpusearch.rules.lattices.square import Board, Square
 
 Vertex = tuple[float, float]  # x, y
 Loop = list[Vertex]  # clockwise, so that the inside is on the right

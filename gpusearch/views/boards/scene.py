@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from gpusearch.rules.board import Board, Square
+from gpusearch.rules.lattices.square import Board, Square
 from gpusearch.rules.position import Position
 from gpusearch.views.boards import palette
 from gpusearch.views.boards.isometric import isometric_scene

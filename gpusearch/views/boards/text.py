@@ -8,7 +8,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from gpusearch.formats.marks import EMPTY_MARK
-from gpusearch.rules.board import Board, Square
+from gpusearch.rules.lattices.square import Board, Square
 from gpusearch.rules.position import EMPTY, Position
 from gpusearch.rules.ruleset import COLOUR_LETTERS
 from gpusearch.views.boards import palette

@@ -14,7 +14,7 @@ from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import Figures, Floats
 from gpusearch.analysis.survey import Group
 from gpusearch.analysis.tally import ENOUGH_GAMES, estimate
-from gpusearch.rules.board import Board
+from gpusearch.rules.lattices.square import Board
 from gpusearch.views.boards import palette
 from gpusearch.views.boards.outline import extent, outline, polygon
 from gpusearch.views.plots.panels import WIDTH, Panel, colour_bar

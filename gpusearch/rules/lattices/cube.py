@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from gpusearch.errors import InputError
-from gpusearch.rules.board import Board, Square
+from gpusearch.rules.lattices.square import Board, Square
 
 Cube = tuple[int, int, int]  # layer, row, column
 MAX_SIDE = 16  # in each direction

@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from gpusearch.rules.board import Square
-from gpusearch.rules.cubes.structure import Cube, Structure
+from gpusearch.rules.lattices.cube import Cube, Structure
+from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.pieces import POLYOMINOES, Piece
 from gpusearch.rules.placements import Placements
 

@@ -1,0 +1,1 @@
+"""The boards: a file for each lattice."""
