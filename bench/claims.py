@@ -24,7 +24,8 @@ from gpusearch.analysis.tally import ENOUGH_GAMES, Estimate, estimate, wilson
 from gpusearch.cli.inputs import progress
 from gpusearch.engines.local.engine import REVISIONS
 from gpusearch.errors import GpusearchError, InputError
-from gpusearch.rules.posing import pose, without_diagonal_symmetry
+from gpusearch.rules.constraints.squares import without_diagonal_symmetry
+from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.symmetry import DIAGONALS
 from gpusearch.views.plots import maps

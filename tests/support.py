@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from gpusearch.rules.legality import faults
+
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 # One restart of this outlasts any test: backtracking stalls far short of an asymmetric game.
@@ -66,3 +68,9 @@ def task(kind):
     from gpusearch.jobs.task import Task
 
     return Task.from_json(kind, {"origin": []} if kind == "walk" else {})
+
+
+def is_perfect(position):
+    """Whether every colour has placed every piece, all by the rules."""
+    finished = not any(position.unplaced(colour) for colour in range(position.rules.colours))
+    return finished and next(faults(position), None) is None

@@ -6,7 +6,8 @@ The search looks at a stack as it grows. This asks of the finished stack when ea
 import numpy as np
 from numpy.typing import NDArray
 
-from gpusearch.rules.cubes.stacking import structure_of
+from gpusearch.jobs.job import Job
+from gpusearch.rules.contact import structure_of
 from gpusearch.rules.lattices.cube import FACES
 from gpusearch.rules.problem import Problem
 
@@ -14,9 +15,9 @@ _BLOCK = 1024  # games at a time
 _NEVER = 127
 
 
-def solves_3d(problem: Problem, games: NDArray[np.integer]) -> NDArray[np.bool_]:
-    """For each game, whether it plays every piece by the rules."""
-    games = games.reshape(-1, len(problem.turns))
+def solves_3d(job: Job, numbers: object, games: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """For each game, whether it plays every piece by the rules. Any restart may give it."""
+    problem, games = job.problem, games.reshape(-1, len(job.problem.turns))
     verdicts = np.asarray((games < len(problem.rules.placements)).all(axis=1))
     known = np.flatnonzero(verdicts)
     for first in range(0, len(known), _BLOCK):

@@ -81,14 +81,13 @@ def _verify_run(run: Run, asked: Ask, found: Verification, advance: Advance) -> 
 
 
 def _why_unsolved(game: GameBlock) -> Verdict:
-    from gpusearch.check.games import first_fault
+    from gpusearch.check.games import objection
 
-    problem, bad = game.job.problem, first_fault(game.job, game.numbers, game.placements)
-    assert bad is not None
+    problem, why = game.job.problem, objection(game.job, int(game.numbers[0]), game.placements[0])
     if game.placements.max() >= len(problem.rules.placements):
-        return Verdict(Standing.ILLEGAL, bad.message)
+        return Verdict(Standing.ILLEGAL, why)
     verdict = judge(game.position(), problem)
-    return verdict if verdict.reason else Verdict(Standing.UNASKED, bad.message)
+    return verdict if verdict.reason else Verdict(Standing.UNASKED, why)
 
 
 def _count(found: Verification, candidate: Refusal) -> None:

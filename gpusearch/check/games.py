@@ -1,6 +1,6 @@
 """The check that every game passes before it is stored. It shares no code with the search.
 
-It is the fast twin of `rules.constraints.objections`, against which it is tested. It plays
+It is the fast twin of `rules.verdict.objections`, against which it is tested. It plays
 the moves on a bit set for each colour, with masks for what each placement covers and touches.
 Where some colours copy another move for move, what holds for that one holds for them.
 """
@@ -29,8 +29,8 @@ from gpusearch.jit import inlined, kernel
 from gpusearch.jobs.batch import Batch, Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.leads import NO_PIECE
-from gpusearch.rules.constraints import objections
 from gpusearch.rules.position import Position
+from gpusearch.rules.verdict import objections
 
 Verdicts = NDArray[np.bool_]
 _SLICE = 2**14  # games that one thread takes at a time
@@ -69,14 +69,17 @@ def check_batch(job: Job, batch: Batch) -> None:
 def first_fault(job: Job, numbers: NDArray[np.uint64], games: Numbers) -> BadGame | None:
     """The first of these games that does not solve the job, and why."""
     for index in np.flatnonzero(~solves(job, numbers, games))[:1].tolist():
-        return BadGame(index, _objection(job, int(numbers[index]), games[index]))
+        return BadGame(index, objection(job, int(numbers[index]), games[index]))
     return None
 
 
 def solves(job: Job, numbers: NDArray[np.uint64], games: Numbers) -> NDArray[np.bool_]:
     """For each game, whether it is a solution that the restart of that number may give."""
-    if job.problem.rules.is_3d:
-        return solves_3d(job.problem, games)
+    by_contact = {"blokus": _solves_flat, "stacking": solves_3d}
+    return by_contact[job.problem.rules.contact.name](job, numbers, games)
+
+
+def _solves_flat(job: Job, numbers: NDArray[np.uint64], games: Numbers) -> NDArray[np.bool_]:
     tables, verdicts = check_tables(job), np.zeros(len(numbers), np.bool_)
     numbers = np.require(numbers, np.uint64, ("C", "W"))
     games = np.require(games, np.uint16, ("C", "W")).reshape(len(numbers), len(tables.labels))
@@ -100,7 +103,7 @@ def prepare_check(job: Job) -> None:
     solves(job, np.zeros(0, np.uint64), np.zeros(0, np.uint16))
 
 
-def _objection(job: Job, number: int, game: Numbers) -> str:
+def objection(job: Job, number: int, game: Numbers) -> str:
     problem, rules = job.problem, job.problem.rules
     if game.max() >= len(rules.placements):
         return f"there is no placement {game.max()}"

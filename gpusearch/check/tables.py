@@ -12,7 +12,7 @@ from gpusearch.jobs.leads import NO_PIECE
 from gpusearch.rules.lattices.square import Board, Square
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.placements import Placements
-from gpusearch.rules.problem import Image, Problem, rings
+from gpusearch.rules.problem import Image, Problem
 
 Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.uint16]
@@ -102,7 +102,7 @@ def check_tables(job: Job) -> CheckTables:
         image_moves=_numbers(moves[image_labels].reshape(-1, len(turns)).T),
         whole=_scope(problem, problem.images[:1], range(rules.colours)),
         free=_scope(problem, problem.images, problem.free_colours),
-        middle=_numbers(next(iter(rings(rules))) if problem.central_hole else []),
+        middle=_numbers(board.rings[0] if problem.central_hole else []),
         inner=_marked(board, set(board.squares) - board.rim),
         hole=len(board.squares) - problem.needed,
     )

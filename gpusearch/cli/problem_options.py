@@ -6,6 +6,7 @@ from typing import Any
 
 from gpusearch.cli.sections import PROBLEM, shared_option, together
 from gpusearch.cli.values import Count
+from gpusearch.rules.constraints import CONSTRAINTS
 from gpusearch.runtime.options import ProblemOptions
 from gpusearch.words import flag
 
@@ -29,24 +30,8 @@ _RULES: dict[str, dict[str, Any]] = {
     "without": {"metavar": "PIECES", "help": "Leave these pieces out, as in I5,X."},
 }
 _CONSTRAINTS: dict[str, dict[str, Any]] = {
-    "family": {
-        "metavar": "NAME",
-        "help": "The symmetry imposed: C4, D2, C3, C2, Cs, or C1 for none.",
-    },
-    "opener": {
-        "metavar": "PIECES",
-        "help": "The piece on the start square: L5 for all colours, or L5,P,W,1 for each.",
-    },
-    "hole": {
-        "metavar": "disc|central|FILE",
-        "help": "Keep empty: the middle, one central hole, or the squares marked # in FILE.",
-    },
-    "monomino_last": {"is_flag": True, "help": "Every colour plays its single square last."},
-    "start": {"metavar": "FILE", "help": "Keep the pieces of this position and complete it."},
-    "pieces": {
-        "metavar": "PIECES",
-        "help": "A puzzle: add only these, as in L5,P for all colours or 'B:L5,P Y:X'.",
-    },
+    name: {"help": each.help} | ({"metavar": each.metavar} if each.metavar else {"is_flag": True})
+    for name, each in CONSTRAINTS.items()
 }
 _OTHER_SPELLINGS = {"colours": ["--colors"]}
 _OPTIONS = _RULES | _CONSTRAINTS

@@ -71,7 +71,7 @@ def create_app(given: Given) -> Flask:
             raise InputError(f"There is no game {number}. The last is {games - 1}.")
         return opened(entry_of(given.games, number)) | {
             "file": {"name": given.name, "games": games},
-            "variants": [name for name, game in VARIANTS.items() if len(game.board.shape) == 2],
+            "variants": list(VARIANTS),
             "seconds": given.seconds,
             "launch": launch,
         }

@@ -8,7 +8,7 @@ from gpusearch.api.finding import solve
 from gpusearch.editor.given import Given
 from gpusearch.editor.wire import Json, to_json
 from gpusearch.errors import GpusearchError, InputError
-from gpusearch.rules.legality import CURABLE_RULES, faults
+from gpusearch.rules.legality import check_curable, faults
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
 from gpusearch.runtime.status import Status
@@ -39,12 +39,10 @@ def complete(
 
 
 def _posed(given: Given, position: Position, family: str) -> Problem:
-    found = list(faults(Position(position.rules, position.moves, len(position.moves))))
-    for fault in found:
-        if fault.rule not in CURABLE_RULES:
-            raise InputError(f"Mend the broken rules first: {fault.message}.")
+    check_curable(position, "Mend the broken rules first")
     if not given.missing(position):
-        advice = "Move those that are not joined up." if found else "Put some away, or step back."
+        loose = any(faults(Position(position.rules, position.moves, len(position.moves))))
+        advice = "Move those that are not joined up." if loose else "Put some away, or step back."
         raise InputError(f"Every piece is down already. {advice}")
     return given.pose(position, family)
 

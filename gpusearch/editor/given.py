@@ -1,6 +1,5 @@
 """What the editor was started with: a file's games, and what Complete must keep to."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -76,9 +75,9 @@ class Given:
     hardware: Hardware | None = None
 
     def constraints(self, rules: Ruleset) -> Problem:
-        if self.problem and self.problem.rules == rules:
-            return self.problem
-        return Problem(rules, "C1", (rules.hand,) * rules.colours, (None,) * rules.colours)
+        return (
+            self.problem if self.problem and self.problem.rules == rules else Problem.plain(rules)
+        )
 
     def describe(self, rules: Ruleset) -> Json:
         """The constraints, to go with the page's tables."""
@@ -99,12 +98,8 @@ class Given:
 
     def missing(self, position: Position) -> dict[str | int, list[str]]:
         """The pieces that have yet to be put down, by colour from 1."""
-        missing: dict[str | int, list[str]] = {}
-        for colour, hand in enumerate(self.constraints(position.rules).hands):
-            down = [position.piece(move) or "" for move in position.moves if move.colour == colour]
-            if left := Counter(hand) - Counter(down):
-                missing[colour + 1] = list(left.elements())
-        return missing
+        hands = enumerate(self.constraints(position.rules).hands)
+        return {c + 1: left for c, hand in hands if (left := position.unplaced(c, hand))}
 
     def pose(self, position: Position, family: str) -> Problem:
         """The problem of completing a position. Raises InputError if it plainly has no answer."""

@@ -4,10 +4,11 @@ from collections import defaultdict
 from itertools import islice
 
 from gpusearch.editor.wire import Json
-from gpusearch.rules.constraints import has_central_hole
+from gpusearch.rules.constraints.squares import has_central_hole
+from gpusearch.rules.contact import SINGLE_SQUARE_LAST, anchors
 from gpusearch.rules.legality import CURABLE_RULES, faults, in_turn_order, legal_moves
 from gpusearch.rules.position import Move, Position
-from gpusearch.rules.score import SINGLE_SQUARE_LAST, score
+from gpusearch.rules.score import score
 from gpusearch.rules.symmetry import lattice_symmetries, square_map
 
 MAX_FAULTS = 200
@@ -79,10 +80,10 @@ def _tally(position: Position, colour: int, scored: bool) -> Json:
 def _options(position: Position, colour: int) -> Json:
     rules, own = position.rules, position.covered(colour)
     moves = legal_moves(position, colour)
-    anchors = {s for square in own for s in rules.board.diagonal[square]} or rules.starts[colour]
+    corners = anchors(rules, colour, own)
     playable = {position.piece(move) for move in moves}
     return {
-        "corners": sorted({s for move in moves for s in move.squares}.intersection(anchors)),
+        "corners": sorted({s for move in moves for s in move.squares} & corners),
         "playable": [name for name in rules.sizes if name in playable],
     }
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from gpusearch.editor.wire import Json
 from gpusearch.errors import InputError
-from gpusearch.rules.lattices.square import Board, Point
-from gpusearch.rules.placements import Shape
+from gpusearch.rules.lattices.square import Board
+from gpusearch.rules.placements import moved_form
 from gpusearch.rules.problem import family_images
-from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
+from gpusearch.rules.ruleset import Ruleset
 from gpusearch.rules.symmetry import FAMILIES, MIRROR, Symmetry
 from gpusearch.views.boards import palette
 from gpusearch.views.boards.outline import polygon
@@ -31,12 +31,12 @@ _FAMILY_LABELS = {
 def table(rules: Ruleset) -> Json:
     """Raises InputError for a game that is not flat."""
     board = rules.board
-    if len(board.shape) != 2:
+    if not board.is_flat:
         raise InputError(
             f"The editor draws flat boards, not {rules.variant.name}. Use gpusearch show instead."
         )
     names = [board.name(square) for square in range(board.size)]
-    colours = zip(COLOUR_NAMES[: rules.colours], palette.PIECES, strict=False)
+    colours = zip(rules.colour_names, palette.PIECES, strict=False)
     return {
         "rules": rules.to_json(),
         "title": f"{rules.variant.name}, {board}",
@@ -65,25 +65,14 @@ def _shapes(rules: Ruleset) -> Iterator[Json]:
     turn = board.smallest_turn
     ways = {"right": Symmetry(turn), "left": Symmetry(360 - turn), "flip": MIRROR}
     for number, shape in enumerate(placements.shapes):
-        points = _laid_out(board, shape)
+        # The shape somewhere on the lattice: on a small board it may fit nowhere.
+        points = [(y, x + (board.kind_at(0, 0) != shape.kind)) for y, x in shape.cells]
         yield {
             "piece": placements.pieces[shape.piece].name,
             "cells": [(*c, board.kind_at(*p)) for c, p in zip(shape.cells, points, strict=True)],
             "origins": placements.origin[placements.shape == number].tolist(),
-            **{way: numbers[_moved(board, points, symmetry)] for way, symmetry in ways.items()},
+            **{way: numbers[moved_form(board, points, symmetry)] for way, symmetry in ways.items()},
         }
-
-
-def _laid_out(board: Board, shape: Shape) -> list[Point]:
-    """The shape somewhere on the lattice: on a small board it may fit nowhere."""
-    shift = int(board.kind_at(0, 0) != shape.kind)
-    return [(row, column + shift) for row, column in shape.cells]
-
-
-def _moved(board: Board, points: list[Point], symmetry: Symmetry) -> tuple[tuple[Point, ...], int]:
-    moved = sorted(symmetry.moved(board, point) for point in points)
-    top, left = moved[0][0], min(column for _, column in moved)
-    return tuple((row - top, column - left) for row, column in moved), board.kind_at(top, left)
 
 
 def _families(rules: Ruleset) -> Iterator[tuple[str, Json]]:

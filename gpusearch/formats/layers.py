@@ -10,7 +10,7 @@ from gpusearch.errors import InputError
 from gpusearch.formats.cells import cells_of
 from gpusearch.formats.hints import Hints
 from gpusearch.formats.marks import EMPTY_MARK
-from gpusearch.rules.cubes.stacking import structure_of
+from gpusearch.rules.contact import structure_of
 from gpusearch.rules.lattices.cube import MAX_SIDE, Structure
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import COLOUR_LETTERS

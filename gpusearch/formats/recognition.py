@@ -9,10 +9,10 @@ from gpusearch.formats.hints import Hints
 from gpusearch.formats.legend import Legend, find_empty, find_legend
 from gpusearch.formats.marks import BLANK, HOLE_MARK
 from gpusearch.formats.seating import seated, seating_doubt, seating_note
-from gpusearch.rules.lattices.square import Square
+from gpusearch.rules.lattices.square import Square, corners
 from gpusearch.rules.legality import CURABLE_RULES, faults
 from gpusearch.rules.position import Move, Position
-from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset, corners
+from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
 from gpusearch.rules.variants import BLOKUS_3D, VARIANTS, Variant, find_variant
 
 Patches = list[list[tuple[Square, ...]]]  # for each colour

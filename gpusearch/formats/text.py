@@ -16,8 +16,10 @@ _LETTERS = np.frombuffer(COLOUR_LETTERS.encode(), np.uint8)
 
 def to_text(position: Position) -> str:
     """The board, each row ending in a newline."""
-    if position.rules.is_3d:
-        return to_layers(position)
+    return {"cube": to_layers}.get(position.rules.board.lattice, _to_rows)(position)
+
+
+def _to_rows(position: Position) -> str:
     page, places = _empty_page(position.rules.board)
     page = page.copy()
     for move in position.moves:

@@ -6,8 +6,8 @@ A job has a list of leads, and restart `n` takes lead `n % len(leads)`.
 import numpy as np
 from numpy.typing import NDArray
 
+from gpusearch.rules.constraints.pieces import possible_openers
 from gpusearch.rules.pieces import MONOMINO
-from gpusearch.rules.posing import possible_openers
 from gpusearch.rules.problem import Problem
 
 MAX_LEAD = 4

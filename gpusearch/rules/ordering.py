@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from gpusearch.rules.lattices.square import around
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.problem import Problem
 
@@ -45,7 +46,7 @@ def _orders(
         elif chain:  # past the lead, no choice can spoil a later one
             legal = legal[-1:]
         for move in legal:
-            corners = {near for square in squares[move] for near in rules.board.diagonal[square]}
+            corners = around(squares[move], rules.board.diagonal)
             yield from extensions([*chain, move], corners | anchors if chain else corners, last)
 
     singles: list[int | None] = [move for move in hand if names[move] == MONOMINO]

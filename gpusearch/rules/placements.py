@@ -3,8 +3,8 @@
 The order is part of the run file format: by piece, then orientation, then row and column.
 """
 
-from collections.abc import Iterable
-from functools import cache, cached_property, lru_cache
+from collections.abc import Collection, Iterable
+from functools import cache, cached_property, singledispatch
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 from gpusearch.rules.lattices.square import Board, Point, Square
 from gpusearch.rules.pieces import Piece
 from gpusearch.rules.symmetry import Symmetry, lattice_symmetries, square_map
+
+Form = tuple[tuple[Point, ...], int]  # the cells and kind of a shape
+Chosen = NDArray[np.bool_]  # a truth value for each placement
 
 
 class Shape(NamedTuple):
@@ -23,16 +26,18 @@ class Shape(NamedTuple):
     kind: int  # of the square at its origin
 
 
-def orientations(board: Board, piece: Piece) -> list[tuple[tuple[Point, ...], int]]:
-    """The cells and kind of each different way to turn and flip a piece."""
+def orientations(board: Board, piece: Piece) -> list[Form]:
+    """Each different way to turn and flip a piece."""
     row, column, mark = piece.marks[0]
     shift = int(board.kind_at(row, column) != (mark == "A"))
-    forms = set()
-    for symmetry in lattice_symmetries(board):
-        points = [symmetry.moved(board, (y, x + shift)) for y, x, _ in piece.marks]
-        top, left = min(y for y, _ in points), min(x for _, x in points)
-        forms.add((tuple(sorted((y - top, x - left) for y, x in points)), board.kind_at(top, left)))
-    return sorted(forms)
+    points = [(y, x + shift) for y, x, _ in piece.marks]
+    return sorted({moved_form(board, points, symmetry) for symmetry in lattice_symmetries(board)})
+
+
+def moved_form(board: Board, points: list[Point], symmetry: Symmetry) -> Form:
+    moved = sorted(symmetry.moved(board, point) for point in points)
+    top, left = moved[0][0], min(x for _, x in moved)
+    return tuple((y - top, x - left) for y, x in moved), board.kind_at(top, left)
 
 
 class Placements:
@@ -64,24 +69,26 @@ class Placements:
         self.number = np.where(fits, fits.cumsum().reshape(fits.shape) - 1, -1)
 
     def __len__(self) -> int:
-        return len(self.shape)
+        return len(self.piece)
 
     def squares_of(self, placement: int) -> tuple[Square, ...]:
         return tuple(self.squares[placement, : self.size[placement]].tolist())
 
     def find(self, squares: Iterable[Square]) -> int | None:
         """The placement that covers exactly these squares, or None if they are no piece."""
-        return self._find(tuple(squares))
+        return self._numbers.get(tuple(sorted(squares)))
 
-    @lru_cache(2**16)  # noqa: B019 (as below)
-    def _find(self, squares: tuple[Square, ...]) -> int | None:
-        points = sorted(map(self.board.point, squares))
-        if not points or not all(self.board.has(*point) for point in points):
-            return None
-        top, left = points[0][0], min(x for _, x in points)
-        cells = tuple((y - top, x - left) for y, x in points)
-        shape = self._shape_numbers.get((cells, self.board.kind_at(top, left)))
-        return None if shape is None else int(self.number[shape, top * self.board.width + left])
+    def covering(self, squares: Iterable[Square]) -> Chosen:
+        """Those that cover any of these squares."""
+        return np.asarray(np.isin(self.squares, list(squares)).any(axis=1))
+
+    def of(self, names: Collection[str]) -> Chosen:
+        """Those of these pieces."""
+        return np.asarray(np.array([piece.name in names for piece in self.pieces])[self.piece])
+
+    def names(self, chosen: Chosen | slice = slice(None)) -> list[str]:
+        """The pieces that have one of the chosen placements, smallest first."""
+        return [self.pieces[number].name for number in sorted(set(self.piece[chosen].tolist()))]
 
     @cache  # noqa: B019 (the tables live as long as the program anyway)
     def images(self, symmetry: Symmetry) -> NDArray[np.intp]:
@@ -97,10 +104,13 @@ class Placements:
         return np.asarray(self.number[turned[self.shape], origins])
 
     @cached_property
-    def _shape_numbers(self) -> dict[tuple[tuple[Point, ...], int], int]:
-        return {(shape.cells, shape.kind): number for number, shape in enumerate(self.shapes)}
+    def _numbers(self) -> dict[tuple[Square, ...], int]:
+        rows = enumerate(zip(self.squares.tolist(), self.size.tolist(), strict=True))
+        return {tuple(squares[:size]): number for number, (squares, size) in rows}
 
 
+@singledispatch
 @cache
 def placements(board: Board, pieces: tuple[Piece, ...]) -> Placements:
+    """A lattice that is not flat registers a table of its own."""
     return Placements(board, pieces)

@@ -53,6 +53,9 @@ class Position:
             grid.flat[list(move.squares)] = move.colour
         return grid
 
+    def moves_of(self, colour: int) -> list[Move]:
+        return [move for move in self.moves if move.colour == colour]
+
     def covered(self, colour: int | None = None) -> set[Square]:
         """The squares under one colour, or under any."""
         return {s for move in self.moves if colour in (None, move.colour) for s in move.squares}
@@ -63,10 +66,10 @@ class Position:
     def piece(self, move: Move) -> str | None:
         return self.rules.piece_on(move.squares)
 
-    def unplaced(self, colour: int) -> list[str]:
-        """The pieces that a colour still holds."""
-        placed = Counter(self.piece(move) for move in self.moves if move.colour == colour)
-        held: Counter[str | None] = Counter(self.rules.hand)
+    def unplaced(self, colour: int, hand: Iterable[str] | None = None) -> list[str]:
+        """The pieces that a colour still holds, of `hand` or else of its whole set."""
+        placed = Counter(map(self.piece, self.moves_of(colour)))
+        held: Counter[str | None] = Counter(self.rules.hand if hand is None else hand)
         return [name for name in (held - placed).elements() if name]
 
     def after(self, move: Move) -> "Position":

@@ -1,20 +1,20 @@
 """A question for the engine: rules, a symmetry, and constraints on the finished game."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.errors import InputError
+from gpusearch.rules.constraints import CONSTRAINTS
 from gpusearch.rules.lattices.square import Square
-from gpusearch.rules.position import Move
+from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import Ruleset
 from gpusearch.rules.symmetry import FAMILIES, Symmetry, square_map
+from gpusearch.words import counted
 
 TOY_SQUARES = 50  # so few to cover that an exhaustive search is likely to end within seconds
 _TOY_BOARD = 64  # squares
@@ -45,18 +45,18 @@ class Problem:
     monomino_last: bool = False
     presets: tuple[Move, ...] = ()  # sorted, and closed under the family
 
+    @classmethod
+    def plain(cls, rules: Ruleset) -> "Problem":
+        """With no constraint."""
+        return cls(rules, "C1", (rules.hand,) * rules.colours, (None,) * rules.colours)
+
     def __str__(self) -> str:
-        openers = ",".join(name or "any" for name in self.openers)
-        parts = {
-            f"{self.rules}, family {self.family}": True,
-            f"openers {openers}": any(self.openers),
-            f"{len(self.blocked)} squares kept empty": self.blocked,
-            "one central hole": self.central_hole,
-            "single square last": self.monomino_last,
-            f"{len(self.presets)} pieces given": self.presets,
-            f"{len(self.turns) - len(self.presets)} to add": self.is_puzzle,
-        }
-        return ", ".join(text for text, holds in parts.items() if holds)
+        phrases = (item for each in CONSTRAINTS.values() for item in each.phrases(self).items())
+        return ", ".join([str(self.rules), *(text for text, applies in phrases if applies)])
+
+    @property
+    def given(self) -> Position:
+        return Position(self.rules, self.presets)
 
     @property
     def is_puzzle(self) -> bool:
@@ -117,11 +117,7 @@ class Problem:
 
     def to_place(self, colour: int) -> list[str]:
         """The pieces that a search must add for a colour."""
-        given = (
-            self.rules.piece_on(move.squares) for move in self.presets if move.colour == colour
-        )
-        hand: Counter[str | None] = Counter(self.hands[colour])
-        return [name for name in (hand - Counter(given)).elements() if name]
+        return self.given.unplaced(colour, self.hands[colour])
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -165,7 +161,7 @@ def family_images(rules: Ruleset, family: str) -> tuple[Image, ...]:
             raise InputError(f"{family} needs {turn}, which the {rules.board} board does not have.")
         colours = _colour_map(rules, symmetry, squares)
         if colours is None:
-            seats = f"the start squares of {rules.colours} colour{'s' * (rules.colours > 1)}"
+            seats = f"the start squares of {counted(rules.colours, 'colour')}"
             raise InputError(f"{family} does not map {seats} onto each other.")
         images.append(Image(symmetry, squares, colours))
     return tuple(images)
@@ -183,9 +179,4 @@ def _colour_map(
 
 
 def rings(rules: Ruleset) -> Iterable[list[Square]]:
-    """The board's squares in rings of equal distance from its middle, nearest first."""
-    board = rules.board
-    return (
-        list(ring)
-        for _, ring in groupby(sorted(board.squares, key=board.remoteness), board.remoteness)
-    )
+    return rules.board.rings

@@ -7,12 +7,13 @@ from itertools import permutations
 from typing import Any
 
 from gpusearch.errors import InputError
+from gpusearch.rules.contact import Contact
 from gpusearch.rules.lattices.cube import Structure, find_structure
-from gpusearch.rules.lattices.polycubes import cube_placements
-from gpusearch.rules.lattices.square import Board, Square, parse_board
+from gpusearch.rules.lattices.square import Board, Square, corners, parse_board
 from gpusearch.rules.placements import Placements, placements
 from gpusearch.rules.symmetry import lattice_symmetries, square_map
 from gpusearch.rules.variants import BLOKUS_3D, Variant, find_variant
+from gpusearch.words import counted
 
 COLOUR_NAMES = ("blue", "yellow", "red", "green")
 COLOUR_LETTERS = "BYRG"
@@ -29,8 +30,7 @@ class Ruleset:
     starts: tuple[tuple[Square, ...], ...]  # for each colour, where its first piece may go
 
     def __str__(self) -> str:
-        colours = f"{self.colours} colour{'s' * (self.colours > 1)}"
-        pieces = f"{len(self.hand)} piece{'s' * (len(self.hand) > 1)}"
+        colours, pieces = counted(self.colours, "colour"), counted(len(self.hand), "piece")
         return f"{self.variant.name}, {self.board}, {colours} of {pieces}"
 
     @property
@@ -38,19 +38,25 @@ class Ruleset:
         return len(self.starts)
 
     @property
+    def colour_names(self) -> tuple[str, ...]:
+        return COLOUR_NAMES[: self.colours]
+
+    @property
+    def contact(self) -> Contact:
+        return self.variant.contact
+
+    @property
     def placements(self) -> Placements:
         """Those of all the variant's pieces, so that a number means the same in a smaller set."""
-        if isinstance(self.board, Structure):
-            return cube_placements(self.board)
         return placements(self.board, self.variant.pieces)
 
     @property
     def is_3d(self) -> bool:
-        return isinstance(self.board, Structure)
+        return not self.board.is_flat
 
     def check_flat(self, feature: str) -> None:
         """Raises InputError for Blokus 3D, which `feature` cannot serve."""
-        if self.is_3d:
+        if not self.board.is_flat:
             commands = "run, inspect, merge, verify, show, score, moves, trace and export"
             remedy = (
                 "Leave it out." if feature.startswith("--") else f"Its commands are {commands}."
@@ -78,11 +84,14 @@ class Ruleset:
 
     def colour(self, name: str | int) -> int:
         """The colour that a person means by 1 to 4, a letter or a name."""
-        for colour, word in enumerate(COLOUR_NAMES[: self.colours]):
+        for colour, word in enumerate(self.colour_names):
             if str(name).strip().lower() in (str(colour + 1), word, word[0]):
                 return colour
-        known = ", ".join(COLOUR_NAMES[: self.colours])
+        known = ", ".join(self.colour_names)
         raise InputError(f"There is no colour {name!r}. Use 1 to {self.colours}, or {known}.")
+
+    def start_names(self, colour: int) -> str:
+        return " or ".join(map(self.board.name, self.starts[colour]))
 
     def seated(self, starts: Iterable[Square]) -> "Ruleset":
         """The same game with each colour at another start square."""
@@ -151,11 +160,6 @@ def listed(names: str) -> list[str]:
     return names.replace(",", " ").split()
 
 
-def corners(board: Board) -> tuple[Square, ...]:
-    """A rectangle's corners, clockwise from the top left."""
-    return 0, board.width - 1, board.size - 1, board.size - board.width
-
-
 def unused_corners(rules: Ruleset) -> frozenset[Square]:
     """The corners where no colour starts."""
     return frozenset(corners(rules.board)).difference(*rules.starts)
@@ -206,10 +210,7 @@ def _named_seating(rules: Ruleset, seats: str) -> Seating:
 
 
 def _starts(variant: Variant, board: Board, colours: int) -> tuple[tuple[Square, ...], ...]:
-    if isinstance(board, Structure):
-        return (board.floor,) * colours
-    squares = tuple(map(board.square, variant.starts))
+    squares = tuple(map(board.square, variant.starts)) or board.usual_starts(colours)
     if variant.shared_starts:
         return (squares,) * colours
-    squares = squares or corners(board)[:: 2 if colours == 2 else 1]
     return tuple((square,) for square in squares[:colours])

@@ -1,14 +1,10 @@
-"""Scores: -1 for each square in hand, +15 for going out, or +20 with the single square last."""
+"""Scores, by colour and by player. The contact rule says what counts."""
 
 from typing import NamedTuple
 
-from gpusearch.rules.cubes import stacking
-from gpusearch.rules.legality import in_turn_order
-from gpusearch.rules.pieces import MONOMINO
+from gpusearch.errors import InputError
 from gpusearch.rules.position import Position
-
-GOING_OUT = 15
-SINGLE_SQUARE_LAST = 20
+from gpusearch.rules.ruleset import Ruleset
 
 
 class Score(NamedTuple):
@@ -19,17 +15,18 @@ class Score(NamedTuple):
 
 def score(position: Position, colour: int) -> Score:
     """One colour's score in a legal position."""
-    rules = position.rules
-    squares = len(position.covered(colour))
-    if rules.is_3d:
-        return Score(stacking.points(position, colour), squares, True)
-    in_hand = sum(rules.sizes[name] for name in position.unplaced(colour))
-    if in_hand or not rules.variant.bonus:
-        return Score(-in_hand, squares, True)
-    played = [move for move in position.moves[position.setup :] if move.colour == colour]
-    # With no order on record, take the one that keeps the single square longest.
-    moves = played or [move for move in in_turn_order(position).moves if move.colour == colour]
-    single_last = position.piece(moves[-1]) == MONOMINO
-    if single_last and (played or len(moves) == 1):
-        return Score(SINGLE_SQUARE_LAST, squares, True)
-    return Score(GOING_OUT, squares, not single_last)
+    points, certain = position.rules.contact.points(position, colour)
+    return Score(points, len(position.covered(colour)), certain)
+
+
+def colours_of_players(rules: Ruleset, players: int) -> list[tuple[int, ...]]:
+    """The colours whose scores add up to each player's.
+
+    Two players take opposite colours. Three share the fourth, which counts for nobody.
+    """
+    if players == rules.colours or (players, rules.colours) == (3, 4):
+        return [(colour,) for colour in range(players)]
+    if (players, rules.colours) == (2, 4):
+        return [(0, 2), (1, 3)]
+    fitting = "2, 3 or 4" if rules.colours == 4 else rules.colours
+    raise InputError(f"This game ({rules}) is for {fitting} players, not {players}.")

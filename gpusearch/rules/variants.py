@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gpusearch.errors import InputError
+from gpusearch.rules.contact import Contact, Corners, Stacking
 from gpusearch.rules.lattices.cube import find_structure
 from gpusearch.rules.lattices.polycubes import POLYCUBES
 from gpusearch.rules.lattices.square import Board
@@ -16,6 +17,7 @@ class Variant:
     board: Board
     colours: int
     pieces: tuple[Piece, ...]
+    contact: Contact = Corners()  # noqa: RUF009 (it is frozen)
     copies: int = 1
     starts: tuple[str, ...] = ()  # in colour order; none means the corners
     shared_starts: bool = False  # any colour may take any free start square
@@ -67,6 +69,7 @@ BLOKUS_3D = Variant(
     find_structure("tower", 4),
     4,
     POLYCUBES,
+    Stacking(),
     shared_starts=True,
     bonus=False,
     aliases=("rumis", "blokus3d"),

@@ -1,14 +1,18 @@
-"""What a position amounts to, in a word and a reason."""
+"""What a position amounts to, and why. Plain code, against which the fast check is tested."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from gpusearch.rules.constraints import objections
-from gpusearch.rules.legality import Fault, faults, in_turn_order, is_curable
+from gpusearch.rules.constraints import BY_DEPENDENCE
+from gpusearch.rules.contact import Fault
+from gpusearch.rules.legality import faults, in_turn_order, is_curable
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import COLOUR_NAMES
+from gpusearch.words import counted
 
 _MOST_NAMED = 5  # pieces in hand
 
@@ -52,13 +56,31 @@ def judge(position: Position, problem: Problem | None = None, unfinished: bool =
     return Verdict(Standing.PERFECT)
 
 
+def objections(problem: Problem, game: Position, lead: Sequence[str] = ()) -> Iterator[str]:
+    """Each way in which a sequence of moves fails to solve a problem.
+
+    `lead` names the pieces with which blue must begin.
+    """
+    yield from (fault.message for fault in faults(game, turns=not problem.is_puzzle))
+    for colour, (who, hand) in enumerate(zip(COLOUR_NAMES, problem.hands, strict=False)):
+        played = list(map(game.piece, game.moves_of(colour)))
+        if Counter(played) != Counter(hand):
+            yield f"{who} has not played each of its {len(hand)} pieces"
+        if not colour and played[: len(lead)] != list(lead):
+            yield f"{who} does not begin with {', '.join(lead)}"
+        for constraint in BY_DEPENDENCE:
+            yield from (f"{who} {x}" for x in constraint.colour_objections(problem, colour, played))
+    for constraint in BY_DEPENDENCE:
+        yield from constraint.objections(problem, game)
+
+
 def _in_hand(position: Position) -> str:
     hands = {COLOUR_NAMES[c]: position.unplaced(c) for c in range(position.rules.colours)}
     return "; ".join(f"{who} holds {_listed(hand)}" for who, hand in hands.items() if hand)
 
 
 def _listed(hand: list[str]) -> str:
-    count = f"{len(hand)} piece{'s' * (len(hand) > 1)}"
+    count = counted(len(hand), "piece")
     return count if len(hand) > _MOST_NAMED else f"{count} ({', '.join(hand)})"
 
 

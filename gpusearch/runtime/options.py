@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 
 from gpusearch.errors import InputError
 from gpusearch.notices import notify
+from gpusearch.rules.constraints import CONSTRAINTS
+from gpusearch.rules.constraints.squares import Hole
 from gpusearch.words import flag
 
 if TYPE_CHECKING:
@@ -22,17 +23,6 @@ if TYPE_CHECKING:
     from gpusearch.rules.lattices.square import Square
     from gpusearch.rules.problem import Problem
     from gpusearch.rules.ruleset import Ruleset
-
-# What each constraint comes to in a problem. The other options say what is on the table.
-_CONSTRAINTS: dict[str, Callable[[Problem], Any]] = {
-    "family": lambda problem: problem.family,
-    "opener": lambda problem: problem.openers,
-    "hole": lambda problem: (problem.blocked, problem.central_hole),
-    "monomino_last": lambda problem: problem.monomino_last,
-    "start": lambda problem: problem.presets,
-    "pieces": lambda problem: problem.hands,
-}
-_NAMED_HOLES = ("disc", "central")
 
 
 @dataclass(frozen=True)
@@ -50,7 +40,7 @@ class ProblemOptions:
     @cached_property
     def rules_options(self) -> dict[str, Any]:
         """The keywords for `ruleset` and for the readers."""
-        options = {name: value for name, value in self.given.items() if name not in _CONSTRAINTS}
+        options = {name: value for name, value in self.given.items() if name not in CONSTRAINTS}
         if "structure" in options:
             from gpusearch.formats.reading import read_structure
 
@@ -59,20 +49,20 @@ class ProblemOptions:
 
     def rules_alone(self) -> dict[str, Any]:
         """`rules_options`, for a command that has no use for the rest and should say so."""
-        if unused := [flag(name) for name in self.given if name in _CONSTRAINTS]:
+        if unused := [flag(name) for name in self.given if name in CONSTRAINTS]:
             notify(f"Ignoring {', '.join(unused)}: only the rules of the game matter here.")
         return self.rules_options
 
     @property
     def has_constraints(self) -> bool:
-        return not _CONSTRAINTS.keys().isdisjoint(self.given)
+        return not CONSTRAINTS.keys().isdisjoint(self.given)
 
     @property
     def files(self) -> list[FileName]:
         """Those that the options name."""
         from gpusearch.rules.lattices.cube import NAMES
 
-        names = {"structure": NAMES, "hole": _NAMED_HOLES, "start": ()}
+        names = {"structure": NAMES, "hole": Hole.names, "start": ()}
         values = ((self.given.get(option), among) for option, among in names.items())
         return [value for value, among in values if _is_file(value, among)]
 
@@ -96,7 +86,7 @@ class ProblemOptions:
         from gpusearch.formats.reading import read_hole
         from gpusearch.rules.posing import pose
 
-        asked = {name: value for name, value in self.given.items() if name in _CONSTRAINTS}
+        asked = {name: value for name, value in self.given.items() if name in CONSTRAINTS}
         if "start" in asked:
             start = asked["start"] = self._start.position
             if rules and rules.board != start.rules.board:
@@ -108,7 +98,7 @@ class ProblemOptions:
                 raise InputError(f"{self.given['start']}: {self._start.doubt}")
             rules, kept_empty = rules or start.rules, kept_empty | self._start.kept_empty
         rules = rules or self.rules()
-        if "hole" in asked and not _is_name(asked["hole"], _NAMED_HOLES):
+        if "hole" in asked and not _is_name(asked["hole"], Hole.names):
             if _is_file(asked["hole"]) and not Path(asked["hole"]).exists():
                 raise InputError(
                     f"--hole is disc, central or a file, and {str(asked['hole'])!r} is none."
@@ -123,7 +113,7 @@ class ProblemOptions:
         named = Hints(**self.rules_options).contradictions(stored.rules)
         if self.given.get("family", stored.family).strip().lower() != stored.family.lower():
             named.append("--family")
-        typed = [name for name in _CONSTRAINTS if name in self.given and name != "family"]
+        typed = [name for name in CONSTRAINTS if name in self.given and name != "family"]
         if named or not typed:
             return named
         try:
@@ -133,7 +123,7 @@ class ProblemOptions:
             raise InputError(
                 f"{options} cannot go with the stored problem, {stored}. {error}"
             ) from None
-        differing = [n for n in typed if _CONSTRAINTS[n](asked) != _CONSTRAINTS[n](stored)]
+        differing = [n for n in typed if _value(n, asked) != _value(n, stored)]
         if "start" in typed and not self._start.kept_empty <= stored.blocked:
             differing.append("start")
         return list(map(flag, dict.fromkeys(differing)))
@@ -143,6 +133,10 @@ class ProblemOptions:
         from gpusearch.store.game_file import pick_entry
 
         return pick_entry(self.given["start"], None, unfinished=True, **self.rules_options)
+
+
+def _value(keyword: str, problem: Problem) -> list[object]:
+    return [getattr(problem, name) for name in CONSTRAINTS[keyword].fields]
 
 
 def _is_name(value: object, names: tuple[str, ...]) -> bool:

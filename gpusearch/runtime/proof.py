@@ -13,6 +13,7 @@ from gpusearch.runtime.background import Background
 PATIENCE_SECONDS = 0.5  # most problems have a game by then, and need no second search
 # With nothing given, only toy boards can be exhausted, and those take no longer than this.
 _EMPTY_BOARD_SECONDS = 5.0
+_KNOWN_CONTACTS = ("blokus",)  # to the exhaustive search
 
 
 class Prover:
@@ -24,7 +25,7 @@ class Prover:
     def __init__(self, problem: Problem, spared: frozenset[Square] = frozenset()) -> None:
         self.impossible = False
         self.needs_spared = False  # there are games, but the restarts can find none of them
-        self._spared = spared - Position(problem.rules, problem.presets).covered()
+        self._spared = spared - problem.given.covered()
         self.example: Position | None = None
         self._problem = problem
         self._background: Background[None] | None = None
@@ -40,7 +41,7 @@ class Prover:
         return max(0.0, time.monotonic() - self._compiled_at)
 
     def begin(self, say: Callable[[str], None]) -> None:
-        if self._problem.rules.is_3d:  # the exhaustive search knows flat boards only
+        if self._problem.rules.contact.name not in _KNOWN_CONTACTS:
             return
         if self._background is None:
             from gpusearch.engines.exhaustive.exact import is_compiled

@@ -1,5 +1,6 @@
 """Finding games: each restart looks for one, from an empty board or from the given pieces."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from gpusearch.engines.cubes import engine as cubes
@@ -19,16 +20,11 @@ class Find(Task):
     kind, command, limits = "search", "run", "--restarts or --time"
 
     def settled(self, settings: Settings, problem: Problem) -> Settings:
-        if problem.rules.is_3d:
-            return cubes.settled(settings, problem.rules)
-        constrained = problem.blocked or problem.central_hole or problem.presets
-        plain = problem.rules == ruleset() and not constrained and not problem.monomino_last
-        strategy = "backtrack" if plain and problem.family in ("C4", "D2") else "refill"
-        profile = special_profile(problem) or ("pinwheel" if len(problem.images) == 4 else "roomy")
-        return settled(settings, problem, tuned(profile), strategy)
+        return _SETTLERS[problem.rules.contact.name](settings, problem)
 
     def engine(self, problem: Problem, settings: Settings) -> Engine:
-        return cubes.Cubes() if problem.rules.is_3d else Local(str(settings.strategy))
+        engines = {"blokus": Local(str(settings.strategy)), "stacking": cubes.Cubes()}
+        return engines[problem.rules.contact.name]
 
     def sampler(self, settings: Settings) -> str:
         return ", ".join([str(settings.strategy), *habits(settings)])
@@ -40,6 +36,20 @@ class Find(Task):
         """For what awaits a verdict, and for a run that could otherwise never end."""
         unbounded = stop.games is not None and stop.restarts is None
         return problem.is_completion or unbounded or (problem.is_toy and asked.restarts is None)
+
+
+def _settled_flat(settings: Settings, problem: Problem) -> Settings:
+    constrained = problem.blocked or problem.central_hole or problem.presets
+    plain = problem.rules == ruleset() and not constrained and not problem.monomino_last
+    strategy = "backtrack" if plain and problem.family in ("C4", "D2") else "refill"
+    profile = special_profile(problem) or ("pinwheel" if len(problem.images) == 4 else "roomy")
+    return settled(settings, problem, tuned(profile), strategy)
+
+
+_SETTLERS: dict[str, Callable[[Settings, Problem], Settings]] = {  # by contact rule
+    "blokus": _settled_flat,
+    "stacking": lambda settings, problem: cubes.settled(settings, problem.rules),
+}
 
 
 def habits(knobs: Settings) -> list[str]:

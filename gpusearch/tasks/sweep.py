@@ -26,8 +26,8 @@ from gpusearch.jobs.limits import DEFAULT_ATTEMPTS
 from gpusearch.jobs.ranges import Ranges
 from gpusearch.jobs.settings import Settings
 from gpusearch.jobs.task import Task
+from gpusearch.rules.constraints.pieces import possible_openers
 from gpusearch.rules.pieces import MONOMINO
-from gpusearch.rules.posing import possible_openers
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import Ruleset
 from gpusearch.runtime.background import Background

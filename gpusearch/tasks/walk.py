@@ -11,11 +11,12 @@ from gpusearch.jobs.limits import DEFAULT_GAMES
 from gpusearch.jobs.settings import Settings
 from gpusearch.jobs.stop import Stop
 from gpusearch.jobs.task import Task
-from gpusearch.rules.constraints import objections
 from gpusearch.rules.legality import faults, in_turn_order
 from gpusearch.rules.position import Position
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import COLOUR_NAMES
+from gpusearch.rules.symmetry import QUARTER_TURN, square_map
+from gpusearch.rules.verdict import objections
 
 # An opener is hemmed in by its corner, and a cautious walk stops at the first dip in likeness. To
 # change one, a walk must be long, and ready to take back some of its gains.
@@ -52,9 +53,7 @@ class Walk(Task):
                     f"A walk starts from a perfect game, but {COLOUR_NAMES[colour]} has not played "
                     f"{', '.join(held)}. Complete the position with `gpusearch run --start`."
                 )
-        if minimise_symmetry and not (
-            rules.board.lattice == "square" and rules.board.width == rules.board.height
-        ):
+        if minimise_symmetry and not square_map(rules.board, QUARTER_TURN):
             raise InputError(
                 f"--minimise-symmetry measures a quarter turn, which the {rules.board} board does "
                 "not have. Leave it out."

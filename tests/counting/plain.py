@@ -3,11 +3,11 @@
 from functools import cache
 from itertools import product
 
-from gpusearch.rules.constraints import objections
 from gpusearch.rules.legality import legal_moves
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.rules.verdict import objections
 
 
 def problem(family="C1", variant=None, board=None, colours=None, size=3, without=None, **options):

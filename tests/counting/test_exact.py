@@ -3,7 +3,7 @@ import json
 import pytest
 
 from gpusearch.engines.exhaustive.exact import count_exact
-from gpusearch.rules.constraints import objections
+from gpusearch.rules.verdict import objections
 from tests.counting.plain import CONSTRAINED, games, problem
 from tests.support import DATA
 

@@ -8,8 +8,8 @@ from gpusearch.devices.cpu.processor import CpuProcessor
 from gpusearch.engines.local.worker import SlotWorker
 from gpusearch.errors import InputError
 from gpusearch.jobs.batch import Outcome
-from gpusearch.rules.constraints import objections
 from gpusearch.rules.position import Position
+from gpusearch.rules.verdict import objections
 from tests.cuda.cases import CASES, NUMBERS, job, on_cpu, results, run
 from tests.cuda.emulator.fake_cupy import Device
 from tests.cuda.emulator.machine import emulated_processor

@@ -14,11 +14,11 @@ from gpusearch.editor.given import Given
 from gpusearch.editor.wire import from_json, to_json
 from gpusearch.errors import GpusearchError
 from gpusearch.formats.reading import parse_positions, read_position
-from gpusearch.rules.constraints import objections
 from gpusearch.rules.legality import in_turn_order
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.rules.verdict import objections
 from gpusearch.runtime.status import Status
 from tests import referee
 from tests.editor.driver import PERFECT

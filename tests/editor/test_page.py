@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from gpusearch.formats.reading import read_position
-from gpusearch.rules.legality import is_perfect
 from tests.editor.driver import PERFECT
+from tests.support import is_perfect
 
 
 def test_the_mouse_drags_turns_flips_and_puts_away(edit):

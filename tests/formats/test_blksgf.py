@@ -13,7 +13,7 @@ from gpusearch.formats import sgf
 from gpusearch.formats.blksgf import to_blksgf
 from gpusearch.formats.reading import read_entries
 from gpusearch.formats.text import to_text
-from gpusearch.rules.legality import faults, is_perfect, to_play
+from gpusearch.rules.legality import faults, to_play
 from gpusearch.rules.position import Position
 from tests.formats.samples import (
     FLAT_VARIANTS,
@@ -25,7 +25,7 @@ from tests.formats.samples import (
     read_all,
     text,
 )
-from tests.support import program, shared
+from tests.support import is_perfect, program, shared
 
 TWO_MOVES = played((0, "a20,b20"), (1, "t20"))
 

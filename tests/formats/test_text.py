@@ -12,7 +12,7 @@ from gpusearch.formats.decoding import MAX_LINE
 from gpusearch.formats.grids import MAX_BLOCK
 from gpusearch.formats.reading import read_hole, read_position, read_positions
 from gpusearch.formats.text import games_to_text, to_text
-from gpusearch.rules.legality import in_turn_order, is_perfect
+from gpusearch.rules.legality import in_turn_order
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
 from tests.formats.samples import (
@@ -26,6 +26,7 @@ from tests.formats.samples import (
     read_all,
     text,
 )
+from tests.support import is_perfect
 
 CLEAN = text(ROWS)
 COLUMNS = "abcdefghijklmnopqrst"

@@ -6,12 +6,13 @@ from dataclasses import replace
 import pytest
 
 from gpusearch.formats.text import to_text
-from gpusearch.rules.legality import faults, in_turn_order, is_perfect, legal_moves, to_play
+from gpusearch.rules.legality import faults, in_turn_order, legal_moves, to_play
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.verdict import Standing, judge
 from tests import referee
 from tests.formats.samples import BOARDS, FLAT_VARIANTS, move, perfect, played, random_game, read
+from tests.support import is_perfect
 
 ROUND = (0, "a20"), (1, "t20"), (2, "t1"), (3, "a1")
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from gpusearch.errors import InputError
-from gpusearch.rules.constraints import objections
 from gpusearch.rules.legality import in_turn_order
 from gpusearch.rules.posing import pose
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.rules.verdict import objections
 from tests.formats.samples import perfect, played, read
 
 RULES_OPTIONS = ("variant", "board", "colours", "max_size", "without")

@@ -3,9 +3,8 @@
 import pytest
 
 from gpusearch.errors import InputError
-from gpusearch.rules.players import colours_of_players
 from gpusearch.rules.ruleset import ruleset
-from gpusearch.rules.score import Score, score
+from gpusearch.rules.score import Score, colours_of_players, score
 from tests.formats.samples import played
 
 TWO_PIECES = {"colours": 1, "max_size": 2}

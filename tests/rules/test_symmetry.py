@@ -5,12 +5,14 @@ from itertools import product
 import numpy as np
 import pytest
 
-from gpusearch.rules.constraints import objections
+from gpusearch.rules.constraints.pieces import possible_openers
+from gpusearch.rules.constraints.squares import without_diagonal_symmetry
 from gpusearch.rules.legality import faults, in_turn_order
-from gpusearch.rules.posing import pose, possible_openers, without_diagonal_symmetry
+from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.symmetry import FAMILIES, QUARTER_TURN, lattice_symmetries, square_map
+from gpusearch.rules.verdict import objections
 from tests import referee
 from tests.formats.samples import BOARDS, FLAT_VARIANTS, perfect, random_game
 

@@ -17,11 +17,13 @@ from gpusearch.jobs.batch import ROW, Batch, Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.jobs.task import Task
-from gpusearch.rules.constraints import has_central_hole, objections
+from gpusearch.rules.constraints.pieces import possible_openers
+from gpusearch.rules.constraints.squares import has_central_hole
 from gpusearch.rules.legality import in_turn_order, legal_moves
-from gpusearch.rules.posing import pose, possible_openers
+from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.rules.verdict import objections
 from gpusearch.tasks.sweep import cells
 from tests.support import DATA
 

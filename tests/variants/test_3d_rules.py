@@ -8,7 +8,6 @@ import pytest
 from gpusearch.errors import InputError
 from gpusearch.formats.reading import parse_positions, read_structure
 from gpusearch.formats.text import to_text
-from gpusearch.rules.cubes.stacking import breaches
 from gpusearch.rules.lattices.polycubes import POLYCUBES, orientations
 from gpusearch.rules.legality import faults, legal_moves, to_play
 from gpusearch.rules.position import Move, Position
@@ -85,7 +84,11 @@ def test_legal_moves_are_the_placements_that_break_no_rule():
         for colour in range(2):
             held = position.unplaced(colour)
             moves = [Move(colour, table.squares_of(number)) for number in range(len(table))]
-            allowed = [move for move in moves if not any(breaches(RULES, move, owner))]
+            allowed = [
+                move
+                for move in moves
+                if not any(RULES.contact.faults(position.after(move), len(position.moves), owner))
+            ]
             assert legal_moves(position, colour) == [
                 move for move in allowed if position.piece(move) in held
             ]

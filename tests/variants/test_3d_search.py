@@ -10,13 +10,12 @@ from gpusearch.check.games import solves
 from gpusearch.engines.cubes.worker import CubeWorker
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
-from gpusearch.rules.constraints import objections
-from gpusearch.rules.legality import is_perfect
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import ruleset
+from gpusearch.rules.verdict import objections
 from gpusearch.tasks.find import Find
-from tests.support import answer, invoke
+from tests.support import answer, invoke, is_perfect
 
 NUMBERS = np.arange(4, dtype=np.uint64)
 

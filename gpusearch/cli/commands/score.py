@@ -36,8 +36,7 @@ def command(
     costs one.
     """
     from gpusearch.rules.legality import to_play
-    from gpusearch.rules.players import colours_of_players
-    from gpusearch.rules.score import score
+    from gpusearch.rules.score import colours_of_players, score
 
     entry = legal_entry(file, game, **problem_options.rules_alone())
     position, rules = entry.position, entry.position.rules
@@ -57,8 +56,8 @@ def command(
 
 
 def _print(position: Position, teams: list[tuple[int, ...]], result: dict[str, Any]) -> None:
+    from gpusearch.rules.contact import GOING_OUT, SINGLE_SQUARE_LAST
     from gpusearch.rules.ruleset import COLOUR_NAMES
-    from gpusearch.rules.score import GOING_OUT, SINGLE_SQUARE_LAST
 
     names = COLOUR_NAMES[: position.rules.colours]
     placed = "Cubes" if position.rules.is_3d else "Squares"

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.jobs.job import Job
-from gpusearch.rules.cubes.stacking import structure_of
+from gpusearch.rules.contact import structure_of
 from gpusearch.rules.lattices.cube import FACES, MAX_CUBES
 from gpusearch.rules.lattices.polycubes import POLYCUBES, cube_placements
 from gpusearch.rules.ruleset import COLOUR_NAMES

@@ -10,7 +10,7 @@ import numpy as np
 
 from gpusearch.engines.common import layout as k
 from gpusearch.jobs.job import Job
-from gpusearch.rules.posing import possible_openers
+from gpusearch.rules.constraints.pieces import possible_openers
 
 _SQUARE = 100
 # Ranks are far enough apart that no noise lifts a piece out of its class.

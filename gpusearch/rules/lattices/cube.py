@@ -3,7 +3,7 @@
 Its cubes are "squares" to the rest of the rules, numbered layer by layer from the floor up.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -24,6 +24,7 @@ class Structure(Board):
     plan: str  # the heights, as in "2 2/1 0"
 
     lattice: ClassVar[str] = "cube"
+    is_flat: ClassVar[bool] = False
 
     @classmethod
     def from_heights(cls, rows: Sequence[Sequence[int]]) -> "Structure":
@@ -59,10 +60,6 @@ class Structure(Board):
     def shape(self) -> tuple[int, ...]:
         return self.layers, self.height, self.width
 
-    @property
-    def size(self) -> int:
-        return self.layers * self.area
-
     @cached_property
     def floor(self) -> tuple[Square, ...]:
         return tuple(square for square in self.squares if square < self.area)
@@ -75,6 +72,9 @@ class Structure(Board):
             for z, y, x in map(self.cube, range(self.size))
         )
         return tuple(tuple(other for other in near if other is not None) for near in around)
+
+    def usual_starts(self, colours: int) -> tuple[Square, ...]:
+        return self.floor
 
     def has(self, row: int, column: int) -> bool:
         """Rows run on from one layer to the next."""
@@ -95,13 +95,6 @@ class Structure(Board):
     def name(self, square: Square) -> str:
         """As in c2:1, which stands on the floor's c2."""
         return f"{super().name(square % self.area)}:{square // self.area + 1}"
-
-    def names(self, squares: Iterable[Square]) -> str:
-        def order(square: Square) -> Cube:
-            layer, row, column = self.cube(square)
-            return layer, -row, column
-
-        return ",".join(map(self.name, sorted(squares, key=order)))
 
 
 # Only the tower's size is corroborated. docs/variants.md says where the others come from.

@@ -3,7 +3,6 @@
 The order of placements is part of the run file format: by piece, then orientation, then cube.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,7 +11,7 @@ import numpy as np
 from gpusearch.rules.lattices.cube import Cube, Structure
 from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.pieces import POLYOMINOES, Piece
-from gpusearch.rules.placements import Placements
+from gpusearch.rules.placements import Placements, placements
 
 
 @dataclass(frozen=True)
@@ -74,15 +73,11 @@ class CubePlacements(Placements):
         below = self.squares - board.area
         is_own = (below[:, :, None] == self.squares[:, None, :]).any(axis=2)
         self.supports = np.where(is_own | (below < 0), -1, below)
-        self._numbers = {cubes: number for number, cubes in enumerate(found)}
-
-    def __len__(self) -> int:
-        return len(self.piece)
-
-    def find(self, squares: Iterable[Square]) -> int | None:
-        return self._numbers.get(tuple(sorted(squares)))
 
 
 @cache
 def cube_placements(board: Structure) -> CubePlacements:
     return CubePlacements(board, POLYCUBES)
+
+
+placements.register(Structure, lambda board, pieces: cube_placements(board))

@@ -4,10 +4,12 @@ A square is an integer, `row * width + column`, with row 0 at the top. The other
 `Board`, so triangles and cubes are squares in this sense too.
 """
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import ClassVar
 
 from gpusearch.errors import InputError
@@ -27,6 +29,8 @@ class Board:
 
     lattice: ClassVar[str] = "square"
     smallest_turn: ClassVar[int] = 90  # degrees
+    kinds: ClassVar[int] = 1  # of square, which take turns along a row and share its length
+    is_flat: ClassVar[bool] = True
 
     def __str__(self) -> str:
         return f"{self.width}x{self.height}"
@@ -36,10 +40,10 @@ class Board:
         """The shape of an array that squares index once it is flattened."""
         return self.height, self.width
 
-    @property
+    @cached_property
     def size(self) -> int:
         """One more than the highest number that a square could have."""
-        return self.width * self.height
+        return math.prod(self.shape)
 
     @cached_property
     def squares(self) -> tuple[Square, ...]:
@@ -59,6 +63,16 @@ class Board:
     def rim(self) -> frozenset[Square]:
         """The squares with an edge on the side of the board."""
         return frozenset(s for s in self.squares if len(self.beside[s]) < len(self.edge_steps(0)))
+
+    @cached_property
+    def rings(self) -> list[list[Square]]:
+        """The squares in rings of equal distance from the middle, nearest first."""
+        by_distance = groupby(sorted(self.squares, key=self.remoteness), self.remoteness)
+        return [list(ring) for _, ring in by_distance]
+
+    def usual_starts(self, colours: int) -> tuple[Square, ...]:
+        """Where colours start, unless the variant names the squares."""
+        return corners(self)[:: 2 if colours == 2 else 1]
 
     def point(self, square: Square) -> Point:
         return divmod(square, self.width)
@@ -102,8 +116,10 @@ class Board:
         return f"{_ALPHABET[laps - 1] if laps else ''}{_ALPHABET[letter]}{self.height - row}"
 
     def names(self, squares: Iterable[Square]) -> str:
-        """A comma-separated list in Pentobi's order: from the bottom row up, left to right."""
-        return ",".join(map(self.name, sorted(squares, key=lambda s: (-(s // self.width), s))))
+        """Comma-separated, in Pentobi's order: by layer, from the bottom row up, left to right."""
+        area = self.width * self.height
+        order = sorted(squares, key=lambda s: (s // area, -(s // self.width), s))
+        return ",".join(map(self.name, order))
 
     def square(self, name: str) -> Square:
         """The square with this name. Raises InputError if there is none."""
@@ -135,6 +151,16 @@ class Board:
         row, column = self.point(square)
         points = ((row + down, column + across) for down, across in steps)
         return tuple(y * self.width + x for y, x in points if self.has(y, x))
+
+
+def corners(board: Board) -> tuple[Square, ...]:
+    """A rectangle's corners, clockwise from the top left."""
+    return 0, board.width - 1, board.size - 1, board.size - board.width
+
+
+def around(squares: Iterable[Square], neighbours: Sequence[Sequence[Square]]) -> set[Square]:
+    """The neighbours of any of `squares`, by a board's `beside` or `diagonal`."""
+    return {other for square in squares for other in neighbours[square]}
 
 
 def parse_board(text: str) -> Board:

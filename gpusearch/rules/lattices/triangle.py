@@ -13,6 +13,7 @@ class Hexagon(Board):
 
     lattice: ClassVar[str] = "triangle"
     smallest_turn: ClassVar[int] = 60
+    kinds: ClassVar[int] = 2
 
     @classmethod
     def with_side(cls, side: int) -> "Hexagon":

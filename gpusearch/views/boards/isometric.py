@@ -4,12 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gpusearch.rules.cubes.stacking import structure_of
-from gpusearch.rules.lattices.cube import Cube
+from gpusearch.rules.contact import structure_of
+from gpusearch.rules.lattices.cube import Cube, Structure
 from gpusearch.rules.position import Position
 from gpusearch.views.boards import palette
-from gpusearch.views.boards.outline import Loop, Vertex
-from gpusearch.views.boards.shapes import Layer, Scene
+from gpusearch.views.boards.outline import Layer, Loop, Scene, Vertex
 
 _EDGE = 1.3  # a cube's, on the page
 _ACROSS, _DOWN = _EDGE * math.sqrt(3) / 2, _EDGE / 2
@@ -26,7 +25,7 @@ _FACES = (
 def isometric_scene(position: Position, labels: bool) -> Scene:
     board = structure_of(position.rules)
     span = (board.width + board.height) * _ACROSS + _MARGIN
-    views = [_View(position, False, 0), _View(position, True, span)]
+    views = [_View(board, position, False, 0), _View(board, position, True, span)]
     layers = [layer for view in views for layer in view.layers()]
     depths = [y for layer in layers for loop in layer.loops for _, y in loop]
     top, left = min(depths) - _MARGIN / 2, -board.height * _ACROSS - _MARGIN
@@ -36,13 +35,14 @@ def isometric_scene(position: Position, labels: bool) -> Scene:
 
 @dataclass(frozen=True)
 class _View:
+    board: Structure
     position: Position
     from_behind: bool
     shift: float
 
     def layers(self) -> Iterator[Layer]:
         """The floor, and then the cubes from the farthest to the nearest."""
-        floor = map(self._turned, structure_of(self.position.rules).floor)
+        floor = map(self._turned, self.board.floor)
         tiles = [self._on_page(*_corners(cube, _LEFT, _RIGHT)) for cube in floor]
         yield Layer("board", tiles, palette.BOARD, palette.GRID, 0.04)
         moves = self.position.moves
@@ -73,7 +73,7 @@ class _View:
 
     def labels(self) -> Iterator[tuple[Vertex, str]]:
         """Files and ranks, along the two near sides of the floor."""
-        board = structure_of(self.position.rules)
+        board = self.board
         for column in range(board.width):
             x = self._turned(column)[2] + 0.5
             yield self._on_page((0, board.height + 0.45, x))[0], board.name(column)[0]
@@ -82,8 +82,7 @@ class _View:
             yield self._on_page((0, y, board.width + 0.45))[0], str(board.height - row)
 
     def _turned(self, square: int) -> Cube:
-        board = structure_of(self.position.rules)
-        z, y, x = board.cube(square)
+        board, (z, y, x) = self.board, self.board.cube(square)
         return (z, board.height - 1 - y, board.width - 1 - x) if self.from_behind else (z, y, x)
 
     def _on_page(self, *points: tuple[float, float, float]) -> Loop:

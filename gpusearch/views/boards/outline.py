@@ -2,19 +2,44 @@
 
 import math
 from collections.abc import Iterable
+from functools import singledispatch
+from typing import NamedTuple
 
 from gpusearch.rules.lattices.square import Board, Square
+from gpusearch.rules.lattices.triangle import Hexagon
 
 Vertex = tuple[float, float]  # x, y
 Loop = list[Vertex]  # clockwise, so that the inside is on the right
 _TRIANGLE_HEIGHT = math.sqrt(3) / 2
+LABEL_SIZE = 0.42
 
 
+class Layer(NamedTuple):
+    name: str
+    loops: list[Loop]
+    fill: str | None
+    stroke: str | None = None
+    width: float = 0
+
+
+class Scene(NamedTuple):
+    """A picture as plain shapes, so that SVG and PNG show the same thing."""
+
+    box: tuple[float, float, float, float]  # left, top, width, height
+    layers: list[Layer]  # from the bottom up
+    labels: list[tuple[Vertex, str]]  # by their middles
+
+
+@singledispatch
 def polygon(board: Board, square: Square) -> Loop:
     """The corners of one square or triangle."""
     row, column = board.point(square)
-    if board.lattice == "square":
-        return [(column, row), (column + 1, row), (column + 1, row + 1), (column, row + 1)]
+    return [(column, row), (column + 1, row), (column + 1, row + 1), (column, row + 1)]
+
+
+@polygon.register
+def _triangle(board: Hexagon, square: Square) -> Loop:
+    row, column = board.point(square)
     top, bottom = row * _TRIANGLE_HEIGHT, (row + 1) * _TRIANGLE_HEIGHT
     left, middle, right = column / 2, (column + 1) / 2, (column + 2) / 2
     if board.kind(square):

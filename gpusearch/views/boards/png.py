@@ -9,8 +9,8 @@ from matplotlib.path import Path
 
 from gpusearch.rules.position import Position
 from gpusearch.views.boards import palette
+from gpusearch.views.boards.outline import LABEL_SIZE, Scene
 from gpusearch.views.boards.scene import scene
-from gpusearch.views.boards.shapes import LABEL_SIZE, Scene
 
 _INCHES = 0.25  # a square's side
 _DOTS_PER_INCH = 176

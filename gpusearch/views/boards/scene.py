@@ -6,13 +6,24 @@ from gpusearch.rules.lattices.square import Board, Square
 from gpusearch.rules.position import Position
 from gpusearch.views.boards import palette
 from gpusearch.views.boards.isometric import isometric_scene
-from gpusearch.views.boards.outline import Loop, Vertex, centre, extent, inset, outline, polygon
-from gpusearch.views.boards.shapes import Layer, Scene
+from gpusearch.views.boards.outline import (
+    Layer,
+    Loop,
+    Scene,
+    Vertex,
+    centre,
+    extent,
+    inset,
+    outline,
+    polygon,
+)
 
 
 def scene(position: Position, labels: bool = True) -> Scene:
-    if position.rules.is_3d:
-        return isometric_scene(position, labels)
+    return {"cube": isometric_scene}.get(position.rules.board.lattice, _flat)(position, labels)
+
+
+def _flat(position: Position, labels: bool) -> Scene:
     board = position.rules.board
     width, height = extent(board)
     margin = 0.9 if labels else 0.2
@@ -32,7 +43,7 @@ def _layers(position: Position) -> Iterator[Layer]:
     for colour, paint in enumerate(palette.PIECES[: rules.colours]):
         mark = palette.LABEL if rules.variant.shared_starts else paint
         yield Layer("start", _tiles(board, empty & set(rules.starts[colour]), 0.2), mark)
-        pieces = _rims(board, (m.squares for m in position.moves if m.colour == colour), 0.045)
+        pieces = _rims(board, (move.squares for move in position.moves_of(colour)), 0.045)
         yield Layer("pieces", pieces, paint, palette.blend(paint, palette.INK, 0.55), 0.05)
         studs = _tiles(board, position.covered(colour), 0.24)
         yield Layer("studs", studs, palette.blend(paint, palette.PAPER, 0.2))
@@ -56,6 +67,6 @@ def _labels(board: Board) -> Iterator[tuple[Vertex, str]]:
         yield (centre(board, square)[0] - 1, y), str(board.height - row)
     middle = board.height // 2 * board.width
     # Triangles overlap by half, so there is room to name every other column.
-    for column in range(0, board.width, 1 if board.lattice == "square" else 2):
+    for column in range(0, board.width, board.kinds):
         letters = board.name(middle + column).rstrip("0123456789")
         yield (centre(board, middle + column)[0], height + 0.5), letters

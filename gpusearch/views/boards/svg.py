@@ -4,9 +4,8 @@ from html import escape
 
 from gpusearch.rules.position import Position
 from gpusearch.views.boards import palette
-from gpusearch.views.boards.outline import Loop
+from gpusearch.views.boards.outline import LABEL_SIZE, Layer, Loop
 from gpusearch.views.boards.scene import scene
-from gpusearch.views.boards.shapes import LABEL_SIZE, Layer
 
 _PIXELS = 28  # a square's side
 

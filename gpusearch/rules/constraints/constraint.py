@@ -1,0 +1,49 @@
+"""What posing, describing and judging ask of a constraint."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar
+
+if TYPE_CHECKING:
+    from gpusearch.rules.position import Position
+    from gpusearch.rules.problem import Image, Problem
+
+Played = list[str | None]  # the pieces of one colour, in order
+
+
+class Constraint:
+    """It keeps its value in a `Problem`, from which the engines and the check build their tables.
+
+    All but `imposed` are called for every problem. A check raises InputError if there is no game.
+    """
+
+    keyword: ClassVar[str]
+    metavar: ClassVar[str | None] = None  # a flag has none
+    help: ClassVar[str]
+    fields: ClassVar[tuple[str, ...]]  # what it comes to in a problem
+    depends_on_others: ClassVar[bool] = False  # so it is imposed after them
+
+    @abstractmethod
+    def imposed(self, problem: Problem, value: Any) -> Problem: ...
+
+    @abstractmethod
+    def phrases(self, problem: Problem) -> dict[str, object]:
+        """Its parts of the problem's description, each with whether it applies."""
+
+    def check(self, problem: Problem) -> None:
+        """Follows `check_colour`, which is called for each colour that a search places."""
+
+    def check_colour(self, problem: Problem, colour: int) -> None: ...
+
+    def check_image(self, problem: Problem, image: Image) -> None:
+        """Whether it agrees with one symmetry of the family."""
+
+    def objections(self, problem: Problem, game: Position) -> Iterator[str]:
+        """Each way in which a finished game fails it."""
+        yield from ()
+
+    def colour_objections(self, problem: Problem, colour: int, played: Played) -> Iterator[str]:
+        """As `objections`, for one colour. Each is to follow that colour's name."""
+        yield from ()
