@@ -1,6 +1,6 @@
 """The published games, a record each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gpusearch.errors import InputError
 from gpusearch.rules.contact import Contact, Corners, Stacking
@@ -17,7 +17,7 @@ class Variant:
     board: Board
     colours: int
     pieces: tuple[Piece, ...]
-    contact: Contact = Corners()  # noqa: RUF009 (it is frozen)
+    contact: Contact = field(default=Corners())
     copies: int = 1
     starts: tuple[str, ...] = ()  # in colour order; none means the corners
     shared_starts: bool = False  # any colour may take any free start square

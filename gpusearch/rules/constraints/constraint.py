@@ -32,10 +32,10 @@ class Constraint:
     def phrases(self, problem: Problem) -> dict[str, object]:
         """Its parts of the problem's description, each with whether it applies."""
 
-    def check(self, problem: Problem) -> None:
-        """Follows `check_colour`, which is called for each colour that a search places."""
+    def check_colour(self, problem: Problem, colour: int) -> None:
+        """Called for each colour that a search places, before `check`."""
 
-    def check_colour(self, problem: Problem, colour: int) -> None: ...
+    def check(self, problem: Problem) -> None: ...
 
     def check_image(self, problem: Problem, image: Image) -> None:
         """Whether it agrees with one symmetry of the family."""

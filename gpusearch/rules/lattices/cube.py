@@ -108,7 +108,7 @@ NAMES = ("tower", *_FIXED)
 
 def find_structure(name: str | Structure, colours: int) -> Structure:
     """The tower grows with the number of colours. Raises InputError for an unknown name."""
-    if isinstance(name, Structure):
+    if not isinstance(name, str):
         return name
     plain = name.strip().lower()
     if plain not in NAMES:

@@ -29,9 +29,8 @@ class BoardText:
         self, console: Console, options: ConsoleOptions
     ) -> Iterator[RenderableType]:
         system = None if console.no_color or options.ascii_only else console.color_system
-        yield from {"cube": _layers}.get(self.position.rules.board.lattice, _rows)(
-            self.position, system
-        )
+        draw = {"cube": _layers}.get(self.position.rules.board.lattice, _rows)
+        yield from draw(self.position, system)
 
 
 board_text = BoardText
