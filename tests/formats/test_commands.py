@@ -322,7 +322,7 @@ def test_problem_options():
     options = "--board 7X8 --colors 2 --max-size 4 --without o --opener l4 --hole DISC"
     rules = ruleset(None, "7x8", 2, 4, "O")
     assert posed(*options.split(), "--monomino-last", "--family", "c1").return_value == pose(
-        rules, "C1", "L4", "disc", True
+        rules, "C1", opener="L4", hole="disc", monomino_last=True
     )
     hole = save("hole.txt", text(["." * 20] * 9 + ["." * 9 + "##" + "." * 9] * 2 + ["." * 20] * 9))
     assert posed("--hole", hole).return_value.blocked == {189, 190, 209, 210}
