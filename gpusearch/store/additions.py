@@ -6,7 +6,7 @@ from itertools import count
 import h5py
 
 from gpusearch.jobs.job import Job
-from gpusearch.store.layout import JOB_NAMES, ROOT_NAMES
+from gpusearch.store.layout import JOB_ATTRIBUTES, JOB_NAMES, ROOT_ATTRIBUTES, ROOT_NAMES
 from gpusearch.store.segment import Segment
 
 
@@ -14,18 +14,20 @@ def copy_additions(source: Segment, file: h5py.File, jobs: Sequence[Job]) -> Non
     """`jobs` are those of the new file. A name that is taken there gains a number: `name_2`."""
     keys = [job.key for job in jobs]
     with source.opened() as old:
-        _copy(old, file, ROOT_NAMES)
+        _copy(old, file, ROOT_NAMES, ROOT_ATTRIBUTES)
         _copy(old["sessions"], file["sessions"], ())
         _copy(old["jobs"], file["jobs"], [str(n) for n in range(len(source.shares))])
         for index, share in enumerate(source.shares):
             group, new = old[f"jobs/{index}"], file[f"jobs/{keys.index(share.job.key)}"]
-            _copy(group, new, JOB_NAMES)
+            _copy(group, new, JOB_NAMES, JOB_ATTRIBUTES)
             for name in (name for name in JOB_NAMES if name in group and name in new):
                 _copy_attributes(group[name], new[name], ["board_shape"])
 
 
-def _copy(old: h5py.HLObject, new: h5py.HLObject, ours: Collection[str]) -> None:
-    _copy_attributes(old, new, ours)
+def _copy(
+    old: h5py.HLObject, new: h5py.HLObject, ours: Collection[str], attributes: Collection[str] = ()
+) -> None:
+    _copy_attributes(old, new, attributes)
     for name in old if isinstance(old, h5py.Group) else ():
         if name not in ours:
             link = old.get(name, getlink=True)

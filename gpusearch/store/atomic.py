@@ -34,11 +34,15 @@ class CancelledError(Exception):
 def sheltered(work: Callable[[], Result], cancel: threading.Event | None = None) -> Result:
     """Runs `work` in a thread. Ctrl-C sets `cancel`, and takes effect once the work has ended."""
     with ThreadPoolExecutor(1, "gpusearch-store") as pool:
+        working = pool.submit(work)
         try:
-            return pool.submit(work).result()
+            return working.result()
         except BaseException:
             if cancel:
                 cancel.set()
+            while not working.done():
+                with suppress(KeyboardInterrupt):
+                    working.exception()
             raise
 
 

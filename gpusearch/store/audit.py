@@ -14,8 +14,8 @@ from gpusearch.store.handle import damaged
 from gpusearch.store.layout import CACHE_BYTES, JOB_NAMES, LONG_COLUMNS
 from gpusearch.store.segment import Segment
 from gpusearch.store.share import Share
-from gpusearch.store.signature import JobSignature
-from gpusearch.store.stored import Advance, unwatched, watched
+from gpusearch.store.signature import JobSignature, state_checksum
+from gpusearch.store.stored import Advance, StoredJob, unwatched, watched
 
 
 def audit(segments: Iterable[Segment], advance: Advance = unwatched) -> None:
@@ -47,6 +47,8 @@ def _fault(share: Share, advance: Advance) -> str | None:
     for block in watched(share.row_blocks(), advance):
         signature.add_rows(block)
         steps += int(block[1].sum(dtype=np.uint64))
+        if block[1].max(initial=0) > share.most_steps:  # which decides their type in a new file
+            return "its steps exceed their bound"
         solved.update(block[0][block[3] == Outcome.SOLVED].data)
     for block in watched(share.game_blocks(weighted=False), advance):
         found.update(block[0].astype(np.uint64).data)
@@ -56,6 +58,9 @@ def _fault(share: Share, advance: Advance) -> str | None:
         return "its rows or games do not match its signature"
     if share.weights_checksum not in (None, signature.weights_checksum):
         return "its weights do not match their checksum"
+    alone = StoredJob([share])
+    if share.state_checksum not in (None, state_checksum(alone.checkpoints, alone.notes)):
+        return "its checkpoints or notes do not match their checksum"
     if solved.digest() != found.digest():
         return "its games are not those of its solved restarts"
     return None if steps == share.steps else "its steps do not add up to its total"

@@ -19,9 +19,13 @@ GAME_COLUMNS = ("game_restarts", "games", "log_weights")  # the last is optional
 LONG_COLUMNS = ROW_COLUMNS + GAME_COLUMNS
 
 # Our names, at the root and in a job's group. All others are the user's.
-ROOT_NAMES = ("format", "format_version", "id", "complete", "sessions", "jobs")
+ROOT_ATTRIBUTES = ("format", "format_version", "id", "complete")
+ROOT_NAMES = ("sessions", "jobs")
+JOB_ATTRIBUTES = (
+    *("job", "total_steps", "most_steps", "best", "spool"),
+    *("signature", "job_checksum", "weights_checksum", "state_checksum"),
+)
 JOB_NAMES = (
-    *("job", "job_checksum", "signature", "weights_checksum", "total_steps", "most_steps", "best"),
-    *("ranges", *LONG_COLUMNS, "spool", "game_chunks", "turns", "placement_squares", "notes"),
+    *("ranges", *LONG_COLUMNS, "game_chunks", "turns", "placement_squares", "notes"),
     *(kind + end for kind in ("trace", "checkpoint") for end in ("s", "_ends", "_restarts")),
 )

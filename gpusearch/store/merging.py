@@ -81,7 +81,10 @@ def _join(paths: list[Path], target: Target, output: Path, doing: str, meter: Me
     with ExitStack() as opened:
         runs = [opened.enter_context(open_run(path)) for path in paths]
         jobs = by_job(share for run in runs for stored in run.jobs for share in stored.shares)
-        sessions = {json.dumps(session): session for run in runs for session in run.sessions}
+        calls = [session for run in runs for session in run.sessions]
+        for call in calls if len(runs) > 1 else ():
+            call.pop("trims_to", None)  # or a resume would take the others' games for its overshoot
+        sessions = {json.dumps(call): call for call in calls}
         complete = all(run.complete for run in runs)
         segments = [segment for run in runs for segment in run.segments]
         sources = [run.segments[0] for run in runs]

@@ -35,12 +35,14 @@ class Pending:
         )
         self._weighted |= weights is not None
         weights = np.zeros(len(numbers)) if weights is None else np.asarray(weights, np.float64)
-        self._games.append(in_order((numbers, games, weights.reshape(len(numbers)))))
-        self._rows.append(in_order(tuple(batch.rows[n].copy() for n in ("number", *ROW_COLUMNS))))
+        found = in_order((numbers, games, weights.reshape(len(numbers))))
+        rows = in_order(tuple(batch.rows[name].copy() for name in ("number", *ROW_COLUMNS)))
+        self._games += [found]  # Ctrl-C strikes at calls, and there is none between these two
+        self._rows += [rows]
         self._traces.update(batch.traces)
         self._best = max(filter(None, (self._best, batch.best)), default=None)
         self.restarts += len(batch.rows)
-        self.bytes += _bytes([self._rows[-1], self._games[-1], tuple(batch.traces.values())])
+        self.bytes += _bytes([rows, found, tuple(batch.traces.values())])
 
     def games_below(self, stop: int) -> Numbers:
         """The restarts below `stop` that have a game, rising."""

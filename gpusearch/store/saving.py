@@ -19,7 +19,7 @@ from gpusearch.store.columns import COPY, QUICK, TIGHT, Column, create, filters,
 from gpusearch.store.layout import FORMAT, FORMAT_VERSION, PART_VERSION, ROW_COLUMNS
 from gpusearch.store.parts import PART_SUFFIX
 from gpusearch.store.segment import Segment
-from gpusearch.store.signature import JobSignature, combined
+from gpusearch.store.signature import JobSignature, combined, state_checksum
 from gpusearch.store.spool import Spool
 from gpusearch.store.stored import Advance, StoredJob, unwatched, watched
 
@@ -162,13 +162,15 @@ def _save_extras(group: h5py.Group, stored: StoredJob, step: Advance) -> None:
     if stored.traced:
         lengths = {n: at.stop - at.start for n, (_, at) in stored.trace_extents.items()}
         _save_joined(group, "trace", lengths, map(stored.trace, lengths), step)
+    states, notes = stored.checkpoints, stored.notes
+    if states or notes:
+        group.attrs["state_checksum"] = _text(state_checksum(states, notes))
     # In a part, an empty list of checkpoints withdraws those of the parts before it.
     if any(share.has("checkpoints") for share in stored.shares):
-        states = stored.checkpoints
         lengths = {number: len(state) for number, state in states.items()}
         joined = np.frombuffer(b"".join(states.values()), np.uint8)
         _save_joined(group, "checkpoint", lengths, [joined], step)
-    for name, note in stored.notes.items():
+    for name, note in notes.items():
         _put(group, f"notes/{name}", note[None], COPY)  # a scalar could have no checksum
         step(0)
 

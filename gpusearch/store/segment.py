@@ -1,6 +1,7 @@
 """One HDF5 file, opened for reading: a run file, or a part beside it. Both have one layout."""
 
 import json
+import re
 from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,13 @@ from gpusearch.errors import InputError
 from gpusearch.jobs.batch import Best
 from gpusearch.jobs.job import Job
 from gpusearch.store.handle import Handle, damaged
-from gpusearch.store.layout import FORMAT, FORMAT_VERSION, JOB_NAMES, PART_VERSION, ROOT_NAMES
+from gpusearch.store.layout import (
+    FORMAT,
+    FORMAT_VERSION,
+    JOB_ATTRIBUTES,
+    PART_VERSION,
+    ROOT_ATTRIBUTES,
+)
 from gpusearch.store.parts import PART_SUFFIX
 from gpusearch.store.share import Chunks, Share
 from gpusearch.store.signature import combined
@@ -57,7 +64,7 @@ class Segment:
             handle.close()
 
     def _read_header(self, file: h5py.File) -> None:
-        header = {name: file.attrs[name] for name in file.attrs if name in ROOT_NAMES}
+        header = {name: file.attrs[name] for name in file.attrs if name in ROOT_ATTRIBUTES}
         if not isinstance(header.get("format"), bytes) or header["format"] != FORMAT.encode():
             raise _no_run(self.path)
         newest = PART_VERSION if self.path.suffix == PART_SUFFIX else FORMAT_VERSION
@@ -66,16 +73,18 @@ class Segment:
                 f"{self.path} has format {header['format_version']}, and this gpusearch reads "
                 f"formats up to {newest}. Upgrade gpusearch to open it."
             )
-        self.id: str = header["id"].decode()
+        self.id = _text(header["id"])
+        if not re.fullmatch("[0-9a-f-]+", self.id):  # or its parts would not be recognised
+            raise damaged(self.path, "its id has been changed")
         self.complete = bool(header["complete"])
         self.sessions: list[dict[str, Any]] = [json.loads(text) for text in file["sessions"][()]]
         jobs = sum(name.isdecimal() for name in file["jobs"])
         self.shares = [self._share(file[f"jobs/{n}"]) for n in range(jobs)]
 
     def _share(self, group: h5py.Group) -> Share:
-        header = {name: group.attrs[name] for name in group.attrs if name in JOB_NAMES}
-        texts = {name: value.decode() for name, value in header.items() if isinstance(value, bytes)}
-        record = texts.get("job") or header["job"]  # h5py gives an edited one another type
+        header = {name: group.attrs[name] for name in group.attrs if name in JOB_ATTRIBUTES}
+        texts = {name: _text(value) for name, value in header.items()}
+        record = texts["job"]
         if "job_checksum" in header and texts.get("job_checksum") != combined([record]):
             raise damaged(self.path, "a job's record does not match its checksum")
         best = json.loads(header["best"]) if "best" in header else None
@@ -102,8 +111,9 @@ class Segment:
             most_steps=int(header["most_steps"]),
             best=best and Best(best["merit"], tuple(best["colours"]), tuple(best["placements"])),
             notes=tuple(group["notes"]) if "notes" in group else (),
-            signature=header["signature"].decode() if "signature" in header else None,
+            signature=texts.get("signature"),
             weights_checksum=texts.get("weights_checksum"),
+            state_checksum=texts.get("state_checksum"),
             chunks=chunks,
             guard=self._handle.guard,
         )
@@ -135,6 +145,11 @@ class _SpooledGames:
             data = bytearray().join(zlib_ng.decompress(self._spool.read(*each)) for each in extents)
             games = np.frombuffer(data, np.uint16).reshape(len(extents) * self._length, -1)
         return games[skipped : skipped + stop - start]
+
+
+def _text(value: object) -> str:
+    """Ours are bytes, but h5py gives an edited one another type."""
+    return value.decode() if isinstance(value, bytes) else str(value)
 
 
 def _no_run(path: Path) -> InputError:

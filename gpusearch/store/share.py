@@ -36,6 +36,7 @@ class Share:
     notes: tuple[str, ...]
     signature: str | None = None
     weights_checksum: str | None = None
+    state_checksum: str | None = None
     chunks: Chunks | None = None
     guard: Callable[[], AbstractContextManager[None]] = nullcontext  # names a damaged file
 

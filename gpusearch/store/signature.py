@@ -1,9 +1,11 @@
 """A hash of restart rows and games that does not depend on how they were batched or stored."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpusearch.store.interleave import Block
 
@@ -34,6 +36,12 @@ class JobSignature:
 
     def __str__(self) -> str:
         return combined(digest.hexdigest() for digest in (*self._rows, self._games))
+
+
+def state_checksum(checkpoints: Mapping[int, bytes], notes: Mapping[str, NDArray[Any]]) -> str:
+    """Of what a resume goes on from. It is no part of the signature, but decides what will be."""
+    pieces = [*checkpoints.items(), *((name, notes[name].tobytes()) for name in sorted(notes))]
+    return combined(f"{key} {hashlib.sha256(data).hexdigest()}" for key, data in pieces)
 
 
 def combined(signatures: Iterable[str]) -> str:

@@ -162,7 +162,11 @@ class RunWriter:
         elif self._pending and self._saved_bytes > _QUICK_FOLD_BYTES:
             self.commit()
             self._parts.halt()
-        audit(segment for segment in self._segments if segment.edited)
+        if self._base and self._base.edited:  # HDF5 remembers it as it was, without the additions
+            stale, self._base = self._base, open_base(self.path)
+            stale.close()
+            audit([self._base])
+        audit(segment for segment in self._parts.segments if segment.edited)
         jobs, spool = self.jobs, self._spool
         spool = spool if spool and spool.begins(jobs[0]) else None
         contents = Contents(new_id(), jobs, self._sessions(), complete, self._segments[:1], spool)

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from gpusearch.errors import InputError
-from gpusearch.store.reader import open_run
 from gpusearch.store.writer import RunWriter
 from tests.store import fakes
 from tests.store.fakes import JOB, assert_file_holds, batch, parts, write
@@ -30,6 +29,11 @@ EDITS = {
     "weights": copy_row("log_weights"),
     "total": lambda job: job.attrs.modify("total_steps", 1),
     "record": reseed,
+    "bound": lambda job: job.attrs.modify("most_steps", 3),
+    "checkpoints": copy_row("checkpoints"),
+    "notes": lambda job: job["notes/proofs"].__setitem__(0, 0),
+    "rows or games": lambda job: job.attrs.create("signature", "mine"),
+    "its id": lambda job: job.file.attrs.create("id", "trial 1"),
 }
 
 
@@ -45,6 +49,8 @@ def test_an_edit_is_found_and_never_vouched_for(path, cause, fold):
         writer.begin(JOB)
         found = batch(range(30))
         writer.add(JOB, replace(found, log_weights=found.game_numbers / 2))
+        writer.checkpoint(JOB, {31: b"state"})
+        writer.note(JOB, proofs=[1, 2])
         if fold:
             writer.fold()
     victim, merged = [path, *parts(path)][-1], path.with_name("merged.h5")
@@ -77,18 +83,27 @@ def annotate(path, remark):
         file["jobs/readme"] = "text"
         file["jobs/0"].attrs["tags"] = ["a", "b"]
         file["jobs/0/liked"] = [1, 2]
+        file["jobs/0/best"], file["jobs/0"].attrs["notes"] = 7, "mine"  # ours are the other way
         file["jobs/0/games"].attrs["unit"] = "placement"
 
 
-def test_additions_outlive_a_resume(path):
-    annotate(write(path, range(10)), "good")
-    open_run(path).audit()
-    assert_file_holds(write(path, range(10, 20), resume=True), range(20))
+@pytest.mark.parametrize("during", [False, True], ids=["before it", "during it"])
+def test_additions_outlive_a_resume(path, during):
+    write(path, range(10))
+    if not during:
+        annotate(path, "good")
+    with RunWriter(path, resume=True) as writer:
+        writer.add(JOB, batch(range(10, 20)))
+        if during:
+            annotate(path, "good")
+        writer.fold()
+    assert_file_holds(path, range(20))
     with h5py.File(path) as file:
         assert (file.attrs["remark"], file["score"][()]) == ("good", 3.5)
         assert (file["mine/table"][()] == np.eye(2)).all() and file["jobs/readme"][()] == b"text"
         assert list(file["first"].attrs["tags"]) == ["a", "b"]
         assert list(file["jobs/0/liked"]) == [1, 2]
+        assert (file["jobs/0/best"][()], file["jobs/0"].attrs["notes"]) == (7, "mine")
         assert file["jobs/0/games"].attrs["unit"] == "placement"
 
 

@@ -3,9 +3,12 @@
 import errno
 import itertools
 import os
+import signal
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import h5py
@@ -15,6 +18,7 @@ import pytest
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.jobs.batch import Best
 from gpusearch.store import compaction, reader
+from gpusearch.store.atomic import sheltered
 from gpusearch.store.reader import is_run_file, open_run
 from gpusearch.store.writer import RunWriter
 from tests.store.fakes import JOB, assert_file_holds, assert_holds, batch, parts, signature, write
@@ -257,3 +261,37 @@ def test_readers_race_with_commits_compaction_and_folds(path, monkeypatch):
     finally:
         writing.join()
     assert_file_holds(path, range(60))
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_ctrl_c_at_any_call_keeps_a_batch_whole_or_not_at_all(path):
+    def interrupt(frame, event, argument):
+        if event in ("call", "c_return") and next(calls) == moment:
+            raise KeyboardInterrupt
+
+    late, added, moment = batch(range(10, 20)), False, 0
+    while not added:
+        calls, moment = itertools.count(), moment + 3
+        with RunWriter(path, overwrite=True) as writer, suppress(KeyboardInterrupt):
+            writer.add(JOB, batch(range(10)))
+            sys.setprofile(interrupt)
+            writer.add(JOB, late)
+            sys.setprofile(None)
+            added = True
+        with open_run(path) as run:
+            assert run.restarts in (10, 20)
+            assert_holds(run.jobs[0], range(run.restarts))
+
+
+def test_sheltered_work_outlasts_repeated_ctrl_c():
+    def work():
+        for _ in range(3):
+            time.sleep(0.1)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        time.sleep(0.1)
+        ended.set()
+
+    ended = threading.Event()
+    with pytest.raises(KeyboardInterrupt):
+        sheltered(work)
+    assert ended.is_set()

@@ -32,6 +32,15 @@ def test_overlapping_files_merge_into_the_run_of_their_union():
     assert answer("merge", "a.h5", "plain.h5", "-o", "done.h5")["complete"] is True
 
 
+def test_a_resume_does_not_trim_a_merge_to_one_input_s_target():
+    run = "run", "--board", "12x12", "--max-size", 4, "--backend", "cpu", "--threads", 1
+    for first in (0, 1000):
+        invoke(*run, "--seed", 3, "--games", 5, "--first-restart", first, "-o", f"{first}.h5")
+    merged = answer("merge", "0.h5", "1000.h5", "-o", "all.h5")
+    resumed = answer(*run, "--resume", "-o", "all.h5")
+    assert (resumed["games"], resumed["signature"]) == (10, merged["signature"])
+
+
 def test_each_game_keeps_its_seed_and_number():
     jobs = [fakes.job(seed) for seed in (5, 6)]
     for job in jobs:
