@@ -34,6 +34,7 @@ class CancelledError(Exception):
 def sheltered(work: Callable[[], Result], cancel: threading.Event | None = None) -> Result:
     """Runs `work` in a thread. Ctrl-C sets `cancel`, and takes effect once the work has ended."""
     with ThreadPoolExecutor(1, "gpusearch-store") as pool:
+        pool.submit(int)  # the pool would not wait for a thread whose start was interrupted
         working = pool.submit(work)
         try:
             return working.result()
