@@ -269,18 +269,18 @@ def test_ctrl_c_at_any_call_keeps_a_batch_whole_or_not_at_all(path):
         if event in ("call", "c_return") and next(calls) == moment:
             raise KeyboardInterrupt
 
-    late, added, moment = batch(range(10, 20)), False, 0
-    while not added:
+    late, moment, kept = batch(range(10, 20)), 0, []
+    while kept[-5:] != [20] * 5:
         calls, moment = itertools.count(), moment + 3
         with RunWriter(path, overwrite=True) as writer, suppress(KeyboardInterrupt):
             writer.add(JOB, batch(range(10)))
             sys.setprofile(interrupt)
             writer.add(JOB, late)
             sys.setprofile(None)
-            added = True
         with open_run(path) as run:
-            assert run.restarts in (10, 20)
             assert_holds(run.jobs[0], range(run.restarts))
+            kept.append(run.restarts)
+    assert set(kept) == {10, 20}
 
 
 def test_sheltered_work_outlasts_repeated_ctrl_c():
