@@ -183,9 +183,11 @@ class Session:
         restarts, games = self.stop.restarts, self.stop.games
         if restarts is not None:
             restarts = max(restarts - (self.held.restarts - stored.restarts), 0)
-        # A prefix might leave out games that a race has stored, so a race stays one.
+        # A prefix might leave out games of a race, or of a merged run that began further on.
         calls = self.writer.earlier_sessions
-        race = games is not None and (self.request.race or any(call.get("race") for call in calls))
+        firsts = {call["first_restart"] for call in calls if call.get("job") == self.job.key}
+        scattered = len(firsts) > 1 or any(call.get("race") for call in calls)
+        race = games is not None and (self.request.race or scattered)
         if games is not None:
             games -= self.held.games - stored.games
             # Only a call that overshot this very target is trimmed. A lower one must lose nothing.

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import gpusearch
 from gpusearch.store import distinct, merging
 from gpusearch.store.reader import open_run
 from gpusearch.store.writer import RunWriter
@@ -39,6 +40,11 @@ def test_a_resume_does_not_trim_a_merge_to_one_input_s_target():
     merged = answer("merge", "0.h5", "1000.h5", "-o", "all.h5")
     resumed = answer(*run, "--resume", "-o", "all.h5")
     assert (resumed["games"], resumed["signature"]) == (10, merged["signature"])
+    with gpusearch.open_run("all.h5") as before:
+        kept = set(before)
+    assert answer(*run, "--resume", "--games", 11, "-o", "all.h5")["games"] == 11
+    with gpusearch.open_run("all.h5") as after:
+        assert kept < set(after)
 
 
 def test_each_game_keeps_its_seed_and_number():
