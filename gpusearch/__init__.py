@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from gpusearch.api.finding import find_games
     from gpusearch.api.game import Game
     from gpusearch.api.problem import Problem
+    from gpusearch.api.reading import export, read, verify
     from gpusearch.api.run_file import Run, open_run
     from gpusearch.api.searching import merge, run, sample, sweep, walk
+    from gpusearch.api.studies import plot, report, stats
 
 __all__ = [
     "Count",
@@ -30,21 +32,29 @@ __all__ = [
     "Run",
     "__version__",
     "count",
+    "export",
     "find_games",
     "merge",
     "open_run",
+    "plot",
+    "read",
+    "report",
     "run",
     "sample",
+    "stats",
     "sweep",
+    "verify",
     "walk",
 ]
-_MODULES = "problem", "game", "run_file", "searching", "finding", "counting"  # lightest first
+# The lightest come first.
+_MODULES = "game", "run_file", "problem", "reading", "studies", "searching", "finding", "counting"
 
 
 def __getattr__(name: str) -> Any:
     # numpy, numba and h5py are slow to import, and `gpusearch --help` needs none of them.
     for module in _MODULES if name in __all__ else ():
-        if found := getattr(importlib.import_module(f"gpusearch.api.{module}"), name, None):
+        found = getattr(importlib.import_module(f"gpusearch.api.{module}"), name, None)
+        if getattr(found, "__module__", None) == f"gpusearch.api.{module}":
             return found
     raise AttributeError(f"module 'gpusearch' has no attribute {name!r}")
 

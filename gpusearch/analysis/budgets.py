@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.analysis.sums import Floats
-from gpusearch.analysis.tally import Estimate, Z, wilson
+from gpusearch.analysis.tally import Interval, Z, wilson
 from gpusearch.jobs.batch import Outcome
 
 _POINTS = 120
@@ -16,8 +16,8 @@ _POINTS = 120
 class BudgetCurve(NamedTuple):
     budgets: NDArray[np.int64]
     restarts: int
-    success: Estimate  # the share of restarts solved within each budget
-    games_per_step: Estimate  # had every restart been cut off there
+    success: Interval  # the share of restarts solved within each budget
+    games_per_step: Interval  # had every restart been cut off there
 
     @property
     def best(self) -> int | None:
@@ -50,4 +50,4 @@ def budget_curve(row_blocks: Iterable[NDArray[np.void]], budget: int) -> BudgetC
     reach = Z * np.sqrt(np.maximum(scatter, 0)) / cost
     low = np.clip(rate - reach, 0, success.low * restarts / cost)
     high = np.maximum(rate + reach, success.high * restarts / cost)
-    return BudgetCurve(budgets, int(restarts), success, Estimate(rate, low, high))
+    return BudgetCurve(budgets, int(restarts), success, Interval(rate, low, high))

@@ -149,6 +149,19 @@ def measure(block: GameBlock | Games) -> dict[str, Column]:
     return {name: measured[name] for name in MEASURES}
 
 
+def table(block: GameBlock) -> dict[str, Column]:
+    """The columns of a CSV export after `game`. Only a flat board has measures."""
+    job, count = block.job, len(block)
+    columns = {
+        "restart": block.numbers,
+        "seed": np.full(count, job.seed, np.uint64),
+        "family": np.full(count, job.problem.family),
+        "log_weight": np.zeros(count) if block.log_weights is None else block.log_weights,
+        "origin": np.full(count, origin(job)),
+    }
+    return columns if job.problem.rules.board.lattice == "cube" else columns | measure(block)
+
+
 def measure_position(position: Position) -> dict[str, Any]:
     """Plain values, with None for a measure that does not apply to the board."""
     return next(Measured(Games.from_positions([position])).rows())

@@ -10,7 +10,7 @@ from typing import Any, Self
 from gpusearch.analysis.conditions import Condition
 from gpusearch.analysis.survey import Group, Input, survey
 from gpusearch.errors import InputError
-from gpusearch.formats.reading import STANDARD_INPUT, FileName
+from gpusearch.formats.reading import STANDARD_INPUT, FileName, InMemory, Readable
 from gpusearch.store.game_file import GameFile
 from gpusearch.store.stored import Advance, StoredJob
 
@@ -25,26 +25,31 @@ class Study:
 
     def __init__(
         self,
-        paths: Iterable[FileName],
+        paths: Iterable[Readable],
         meter: Callable[[str, int], AbstractContextManager[Advance]],
         where: Sequence[Condition] = (),
         equal_openers: bool = False,
         **hints: Any,
     ) -> None:
         self.where, self.equal_openers = where, equal_openers
-        self._meter = meter
+        self.meter = meter
+        self.files: list[FileName] = []  # those that are read, which no output may replace
         self._files: list[GameFile] = []
         self.inputs: list[Input] = []
         self.jobs: list[tuple[str, StoredJob]] = []  # each with its file's name
-        different = list({os.path.realpath(path): path for path in paths}.values())
-        names = [Path(path).name for path in different]
+        keyed = {p if isinstance(p, InMemory) else os.path.realpath(p): p for p in paths}
+        different = list(keyed.values())
+        names = [Path(str(path)).name for path in different]
         with ExitStack() as opened:
             for path, short in zip(different, names, strict=True):
                 name = printable(short if names.count(short) == 1 else path)
                 file = opened.enter_context(GameFile(path, **hints))
-                if equal_openers and (path == STANDARD_INPUT or Path(path).is_fifo()):
+                if equal_openers and any(
+                    f == STANDARD_INPUT or Path(f).is_fifo() for f in file.files
+                ):
                     raise InputError(f"--equal-openers reads {name} twice. Save it to a file.")
                 self._files.append(file)
+                self.files += file.files
                 self.inputs.append(Input(name, file.games))
                 self.jobs += [(name, stored) for stored in file.run.jobs] if file.run else []
             self._opened = opened.pop_all()
@@ -59,7 +64,7 @@ class Study:
     def groups(self) -> list[Group]:
         """This reads every game."""
         work = sum(file.length for file in self._files) * (1 + self.equal_openers)
-        with self._meter("Measuring", work) as advance:
+        with self.meter("Measuring", work) as advance:
             return survey(self.inputs, self.where, self.equal_openers, advance)
 
     @property
@@ -71,6 +76,21 @@ class Study:
             "Weighted so that each of blue's openers counts the same.": self.equal_openers,
         }
         return [note for note, holds in notes.items() if holds]
+
+    @property
+    def warning(self) -> str | None:
+        """Each sampler favours games of its own kind, which looks like a difference of families."""
+        labels: dict[str, list[str]] = {}
+        for group in self.groups:
+            labels.setdefault(group.sampler, []).append(group.label)
+        if len(labels) < 2:
+            return None
+        listed = "; ".join(f"{', '.join(names)}: {sampler}" for sampler, names in labels.items())
+        return (
+            f"These groups were made by different samplers ({listed}). What differs between them "
+            "may be due to the samplers alone. For a fair comparison, make each group with "
+            "`gpusearch sample`."
+        )
 
     @property
     def why_no_games(self) -> str:

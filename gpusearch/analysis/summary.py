@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from gpusearch.analysis.catalogue import MEASURES, NUMERIC, ORIGINS, SYMMETRIES
 from gpusearch.analysis.sums import Figures
 from gpusearch.analysis.survey import Group
-from gpusearch.analysis.tally import Estimate, estimate, wilson
+from gpusearch.analysis.tally import Interval, estimate, wilson
 
 SIGNATURES_LISTED = 10
 NO_SEAM = "no mirror seam"
@@ -22,7 +22,7 @@ class Headline(NamedTuple):
     lacking: str = "no such square"  # said instead, where it does not apply
     least: float = 0
 
-    def of(self, group: Group) -> Estimate:
+    def of(self, group: Group) -> Interval:
         most = 1 if self.form.endswith("%") else np.inf
         return estimate(self.figure, group.tally).clipped(self.least, most)
 
@@ -50,26 +50,26 @@ HEADLINES = {name: _mean(name) for name in NUMERIC} | {
 }
 
 
-def shares(names: Iterable[str], found: Estimate) -> dict[str, Estimate]:
+def shares(names: Iterable[str], found: Interval) -> dict[str, Interval]:
     """Those that are not 0, the largest first."""
     pairs = [(name, found.at(k)) for k, name in enumerate(names) if found.value[k] > 0]
     return dict(sorted(pairs, key=lambda pair: -float(pair[1].value)))
 
 
-def symmetries(group: Group) -> dict[str, Estimate]:
+def symmetries(group: Group) -> dict[str, Interval]:
     return shares(SYMMETRIES, group.tally.share(lambda f: f.rate("symmetry")))
 
 
-def opener_shares(group: Group) -> Estimate:
+def opener_shares(group: Group) -> Interval:
     """By piece, over all colours."""
     return group.tally.share(lambda figures: figures.rate("openers").mean(axis=0))
 
 
-def openers(group: Group) -> dict[str, Estimate]:
+def openers(group: Group) -> dict[str, Interval]:
     return shares(group.rules.sizes, opener_shares(group))
 
 
-def signatures(group: Group) -> dict[str, Estimate]:
+def signatures(group: Group) -> dict[str, Interval]:
     found = group.signatures(SIGNATURES_LISTED)
     return shares(found, wilson(list(found.values()), group.tally.figures.effective_games))
 

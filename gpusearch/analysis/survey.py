@@ -1,8 +1,6 @@
 """Games from any files, sorted into groups that were made alike, each with its tally."""
 
-import sqlite3
-import weakref
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -18,11 +16,11 @@ from gpusearch.analysis.measures import Measured
 from gpusearch.analysis.selection import Picked, Selection, passing
 from gpusearch.analysis.sums import Floats
 from gpusearch.analysis.tally import Tally
-from gpusearch.errors import GpusearchError
 from gpusearch.jobs.job import Job
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.symmetry import FAMILIES
-from gpusearch.store.stored import Advance, unwatched
+from gpusearch.store.distinct import Distinct
+from gpusearch.store.stored import Advance, mean_log_weights, unwatched
 
 
 class Input(NamedTuple):
@@ -46,10 +44,8 @@ class Group:
         self.label = self.family or file  # `survey` makes it unique
         self.files = {file: None}
         self.tally = Tally(games.rules)
-        # A database with no name lives in a temporary file, so that memory stays flat.
-        self._seen = sqlite3.connect("", check_same_thread=False)
-        self._seen.execute("CREATE TABLE games (form INTEGER, signature TEXT, weight REAL)")
-        weakref.finalize(self, self._seen.close)
+        self._forms = Distinct()
+        self._signatures: dict[str, float] = defaultdict(float)  # the weight of each
 
     @property
     def description(self) -> str:
@@ -65,17 +61,13 @@ class Group:
     def add(self, games: Games, weights: Floats) -> None:
         measured = Measured(games)
         self.tally.add(measured, weights)
-        columns = measured.hashes.view(np.int64), measured.signature, weights
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        self._seen.executemany("INSERT INTO games VALUES (?, ?, ?)", rows)
+        self._forms.add(np.column_stack([measured.hashes] * 2))
+        for signature, weight in zip(measured.signature.tolist(), weights.tolist(), strict=True):
+            self._signatures[signature] += weight
 
     @cached_property
     def canonical_forms(self) -> int:
-        return int(
-            self._seen.execute(
-                "SELECT count(*) FROM (SELECT 1 FROM games GROUP BY form)"
-            ).fetchone()[0]
-        )
+        return self._forms.count()
 
     def examples(self, count: int) -> list[Picked]:
         """The most unlike of some games that are spread evenly through the group."""
@@ -83,9 +75,9 @@ class Group:
 
     def signatures(self, most: int) -> dict[str, float]:
         """The commonest, with their shares of the games."""
-        query = "SELECT signature, sum(weight) FROM games GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?"
+        ranked = sorted(self._signatures.items(), key=lambda pair: (-pair[1], pair[0]))
         total = self.tally.figures.sums["weight"][0]
-        return {name: min(sum / total, 1) for name, sum in self._seen.execute(query, (most,))}
+        return {name: min(weight / total, 1) for name, weight in ranked[:most]}
 
 
 def survey(
@@ -101,14 +93,11 @@ def survey(
             found = np.bincount(_openers(games), weights, len(games.rules.sizes) + 1)
             totals[key] = found.astype(float) + totals.get(key, 0)
     groups: dict[Hashable, Group] = {}
-    try:
-        for key, file, games, weights in _weighed(inputs, where, advance):
-            if key not in groups:
-                groups[key] = Group(games, file)
-            groups[key].files[file] = None
-            groups[key].add(games, weights / (totals[key][_openers(games)] if totals else 1))
-    except sqlite3.OperationalError as error:
-        raise GpusearchError(f"A temporary file failed ({error}). Make room in TMPDIR.") from None
+    for key, file, games, weights in _weighed(inputs, where, advance):
+        if key not in groups:
+            groups[key] = Group(games, file)
+        groups[key].files[file] = None
+        groups[key].add(games, weights / (totals[key][_openers(games)] if totals else 1))
     order = [*reversed(FAMILIES), None]
     ranked = sorted(groups.values(), key=lambda g: (ORIGINS.index(g.origin), order.index(g.family)))
     return _labelled(ranked)
@@ -126,7 +115,7 @@ def _weighed(
         scales: dict[Job | None, float] = {}
         for games in as_games(read(advance)):
             if games.log_weights.any() and not scales:
-                scales = _mean_log_weights(read(unwatched))
+                scales = mean_log_weights((g.job, g.log_weights) for g in as_games(read(unwatched)))
             weights = np.exp(games.log_weights - scales.get(games.job, 0))
             weights = np.maximum(weights, 1e-100)  # so that no game's square underflows to 0
             if where:
@@ -140,17 +129,6 @@ def _group_key(games: Games, file: str) -> Hashable:
     if job := games.job:
         return replace(job.problem, openers=()), origin(job), sampler(job)
     return games.rules, file
-
-
-def _mean_log_weights(source: Source) -> dict[Job | None, float]:
-    totals: dict[Job | None, float] = {}
-    counts: Counter[Job | None] = Counter()
-    for games in as_games(source):
-        totals[games.job] = np.logaddexp.reduce(
-            games.log_weights, initial=totals.get(games.job, -np.inf)
-        )
-        counts[games.job] += len(games)
-    return {job: total - np.log(counts[job]) for job, total in totals.items()}
 
 
 def _labelled(groups: list[Group]) -> list[Group]:

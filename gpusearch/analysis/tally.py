@@ -23,18 +23,18 @@ ENOUGH_GAMES = 100  # effective ones; fewer give mostly noise
 Z = 1.959964  # 95% of a normal distribution lies within this many deviations
 
 
-class Estimate(NamedTuple):
+class Interval(NamedTuple):
     """Arrays of one shape. NaN stands for no value, or for too few games to give an interval."""
 
     value: Floats
     low: Floats
     high: Floats
 
-    def at(self, index: Any) -> "Estimate":
-        return Estimate(*(np.asarray(part[index]) for part in self))
+    def at(self, index: Any) -> "Interval":
+        return Interval(*(np.asarray(part[index]) for part in self))
 
-    def clipped(self, least: float = 0, most: float = np.inf) -> "Estimate":
-        return Estimate(*(np.clip(part, least, most) for part in self))
+    def clipped(self, least: float = 0, most: float = np.inf) -> "Interval":
+        return Interval(*(np.clip(part, least, most) for part in self))
 
     def to_json(self) -> dict[str, Any] | None:
         if np.isnan(self.value).all():
@@ -47,6 +47,9 @@ class Estimate(NamedTuple):
             return "does not apply"
         value, low, high = (format(float(part), form) for part in self)
         return f"{value} ({low} to {high})" if np.isfinite(self.high) else value
+
+
+Estimate = Interval  # as bench/claims.py spells it
 
 
 class Tally:
@@ -85,20 +88,20 @@ class Tally:
         """The figures without each batch in turn."""
         return self._weighted(1 - np.eye(len(self._batches)))
 
-    def share(self, figure: Callable[[Figures], ArrayLike]) -> Estimate:
+    def share(self, figure: Callable[[Figures], ArrayLike]) -> Interval:
         """For a share of games. Batches that all agree, say on 0, do not make it certain."""
         value, low, high = estimate(figure, self).clipped(0, 1)
         least = wilson(value, self.figures.effective_games)
-        return Estimate(value, np.fmin(low, least.low), np.fmax(high, least.high))
+        return Interval(value, np.fmin(low, least.low), np.fmax(high, least.high))
 
-    def lift(self, kind: str) -> Estimate:
+    def lift(self, kind: str) -> Interval:
         """`Figures.lift`. A contact too rare to have been seen may still be as common as chance."""
         value, low, high = estimate(lambda figures: figures.lift(kind), self).clipped()
         figures = self.figures
         # A symmetric game repeats a contact for each colour.
         unseen = self.rules.colours * wilson(0, figures.effective_games).high
         with np.errstate(divide="ignore", invalid="ignore"):
-            return Estimate(value, low, np.maximum(high, value + unseen / figures.chance(kind)))
+            return Interval(value, low, np.maximum(high, value + unseen / figures.chance(kind)))
 
     def _weighted(self, weights: Floats) -> list[Figures]:
         names = list(self._batches[0])
@@ -111,7 +114,7 @@ def _added(one: Sums, other: Sums) -> Sums:
     return {name: one[name] + other[name] for name in one}
 
 
-def estimate(figure: Callable[..., ArrayLike], *tallies: Tally) -> Estimate:
+def estimate(figure: Callable[..., ArrayLike], *tallies: Tally) -> Interval:
     """`figure` takes the `Figures` of each tally. The tallies must be independent."""
     whole = [tally.figures for tally in tallies]
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -123,13 +126,13 @@ def estimate(figure: Callable[..., ArrayLike], *tallies: Tally) -> Estimate:
         # A few heavy games can leave fewer independent values than there are batches.
         values = min(min(len(t.replicates), t.figures.effective_games) for t in tallies)
         reach = np.sqrt(variance) * (stdtrit(values - 1, 0.975) if values > 1.5 else np.nan)
-    return Estimate(value, value - reach, value + reach)
+    return Interval(value, value - reach, value + reach)
 
 
-def wilson(share: ArrayLike, trials: ArrayLike) -> Estimate:
+def wilson(share: ArrayLike, trials: ArrayLike) -> Interval:
     """Wilson's score interval."""
     p, n = np.asarray(share, float), np.asarray(trials, float)
     with np.errstate(divide="ignore", invalid="ignore"):
         middle = (n * p + Z**2 / 2) / (n + Z**2)
         reach = Z * np.sqrt(n * p * (1 - p) + Z**2 / 4) / (n + Z**2)
-    return Estimate(p, np.clip(middle - reach, 0, p), np.clip(middle + reach, p, 1))
+    return Interval(p, np.clip(middle - reach, 0, p), np.clip(middle + reach, p, 1))

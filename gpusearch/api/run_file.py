@@ -1,24 +1,30 @@
 """A run file, for a user of the library."""
 
-import operator
 import os
 import weakref
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gpusearch.api.game import Game
-from gpusearch.api.values import whole
+from gpusearch.api.game import Game, GameList
+from gpusearch.api.values import MAX_COUNT, ArgumentError, file_path, shown, whole
 from gpusearch.check.files import verify
 from gpusearch.errors import GpusearchError, InputError
-from gpusearch.runtime.replay import replay
+from gpusearch.jobs.batch import ROW
 from gpusearch.store import reader
 from gpusearch.store.game_file import GameFile, checked
+from gpusearch.store.stored import GameBlock
+
+if TYPE_CHECKING:
+    from gpusearch.api.problem import Problem
+
+Columns = dict[str, NDArray[Any]]
 
 
 class Run(Sequence[Game]):
@@ -32,14 +38,25 @@ class Run(Sequence[Game]):
         self.summary: dict[str, Any] | None = None
         self._cleanup = ExitStack()
         self._finalizer = weakref.finalize(self, self._cleanup.close)
-        self._file = self._cleanup.enter_context(GameFile(path))
-        if self._file.run is None:
-            self._file.run = self._cleanup.enter_context(reader.open_run(path))  # says why not
-        self._stored = self._file.run
+        self._stored = self._cleanup.enter_context(reader.open_run(file_path("path", path)))
 
     @property
     def path(self) -> Path:
         return self._stored.path
+
+    @property
+    def problem(self) -> "Problem":
+        """What was searched for, ready for another search."""
+        from gpusearch.api.problem import Problem
+
+        if not self._stored.jobs:
+            raise InputError(f"{self.path} was stopped before it had a problem.")
+        return Problem._of(self._stored.jobs[0].job.problem)
+
+    @property
+    def best(self) -> Game:
+        """The first game or, if there is none, the fullest position that the search reached."""
+        return self[0] if self.games else Game(GameFile(self._open).pick(None))
 
     @property
     def restarts(self) -> int:
@@ -74,45 +91,88 @@ class Run(Sequence[Game]):
         """A hash of all restarts and games. Equal signatures mean equal results."""
         return self._open.signature()
 
+    def boards(self, start: slice | int | None = None, stop: int | None = None) -> NDArray[np.int8]:
+        """Each game's `board`, in one array. A slice, or a start and a stop, chooses games."""
+        wanted = _range(self.games, start, stop)
+        shapes = {stored.job.problem.rules.board.shape for stored in self._open.jobs} or {(0, 0)}
+        if len(shapes) > 1:
+            raise InputError(f"The games of {self.path} are on different boards.")
+        boards, done = np.empty((len(wanted), *shapes.pop()), np.int8), 0
+        rising = boards if wanted.step > 0 else boards[::-1]
+        for _, block in self._blocks(wanted):
+            rising[done : done + len(block)] = block.boards()
+            done += len(block)
+        return boards
+
+    def measures(self, start: slice | int | None = None, stop: int | None = None) -> Columns:
+        """The columns of the CSV export, and each game's `weight`. It takes a slice as `boards`.
+
+        A measure that does not apply to the board is NaN. Blokus 3D has none but `origin`.
+        """
+        from gpusearch.analysis.measures import table
+
+        wanted, parts = _range(self.games, start, stop), []
+        for places, block in self._blocks(wanted) if wanted else self._no_games():
+            logs = self._open.normalised(block).log_weights
+            weights = np.ones(len(block)) if logs is None else np.exp(logs)
+            parts.append({"game": places, **table(block), "weight": weights})
+        order = slice(None, None, 1 if wanted.step > 0 else -1)
+        return (
+            {
+                name: np.concatenate([part.pop(name) for part in parts])[order]
+                for name in [*parts[0]]
+            }
+            if parts
+            else {}
+        )
+
+    def rows(self, start: slice | int | None = None, stop: int | None = None) -> Columns:
+        """Each restart's `number`, `steps`, `deepest` and `outcome`. It takes a slice as `boards`.
+
+        The outcome is 0 if the budget was spent, 1 if solved, and 2 if nothing was left to try.
+        """
+        wanted, first, parts = _range(self.restarts, start, stop), 0, [np.zeros(0, ROW)]
+        rising = wanted if wanted.step > 0 else wanted[::-1]
+        for block in (block for stored in self._open.jobs for block in stored.row_blocks()):
+            if first >= rising.stop:
+                break
+            parts.append(block[_overlap(rising, first, len(block)) - first])
+            first += len(block)
+        rows = np.concatenate(parts)[:: 1 if wanted.step > 0 else -1]
+        return {name: rows[name].copy() for name in ROW.names or ()}
+
+    def inspect(self) -> dict[str, Any]:
+        """What `gpusearch inspect --json` prints. Raises InputError if the file is damaged."""
+        from gpusearch.views.terminal.contents import contents
+
+        return contents(self._open)
+
     def verify(self) -> None:
         """Read the whole file, and check each game. Raises GpusearchError at any fault."""
-        found = verify(self._open_file)
+        found = verify(GameFile(self._open))
         for refusal in found.refusals[:1]:
             raise GpusearchError(
                 f"{found.refused:,} of the {found.games:,} games in {self.path} are refused. The "
                 f"first is game {refusal.game}: {refusal.verdict.reason}."
             )
 
-    def trace(self, restart: int) -> NDArray[np.uint8]:
+    def trace(self, restart: int, job: int | None = None) -> NDArray[np.uint8]:
         """The pieces on the board after each step of a restart, replayed if it is not stored.
 
-        In a file of several jobs, it is the first job that has a restart of this number.
+        In a file of several jobs, it is by default the first that has a restart of this number.
         """
+        from gpusearch.analysis.traces import choose, traces
+
         number = whole("restart", restart, 0, 2**63) or 0
-        for stored in self._open.jobs:
-            if number in stored.ranges:
-                if number in stored.traced:
-                    return stored.trace(number)
-                return replay(stored.job, number).traces[number]
-        raise InputError(f"{self.path} has no restart {number}.")
+        return traces(*choose(self._open, whole("job", job, 0), number, None, 1))[0].depths
 
     def export(
-        self,
-        path: str | os.PathLike[str],
-        format: str | None = None,
-        *,
-        limit: int | None = None,
-        overwrite: bool = False,
+        self, path: str | os.PathLike[str], format: str | None = None, **options: Any
     ) -> list[Path]:
-        """Write games as `gpusearch export -o path` does, and return the files written.
+        """As `gpusearch.export`, which lists the options. Returns the files written."""
+        from gpusearch.api.reading import export
 
-        `format` is text, csv, blksgf, svg or png. By default the path's suffix tells it.
-        """
-        from gpusearch.views.export import Export, format_of
-
-        kind, limit = format_of(os.fspath(path), format), whole("limit", limit)
-        export = Export(self._open_file, kind, os.fspath(path), limit=limit, overwrite=overwrite)
-        return export.write().files
+        return list(map(Path, export(self, path, format, **options)["files"]))
 
     def close(self) -> None:
         self._finalizer()
@@ -127,8 +187,7 @@ class Run(Sequence[Game]):
         return self.games
 
     def __iter__(self) -> Iterator[Game]:
-        for block in map(checked, self._open.game_blocks()):
-            yield from (Game(block, index) for index in range(len(block)))
+        return self._games(range(self.games))
 
     @overload
     def __getitem__(self, index: int) -> Game: ...
@@ -136,23 +195,59 @@ class Run(Sequence[Game]):
     def __getitem__(self, index: slice) -> list[Game]: ...
     def __getitem__(self, index: int | slice) -> Game | list[Game]:
         if isinstance(index, slice):
-            return [self[each] for each in range(self.games)[index]]
-        if not -self.games <= operator.index(index) < self.games:
+            wanted = _range(self.games, index, None)
+            return GameList([*self._games(wanted)][:: 1 if wanted.step > 0 else -1])
+        if not hasattr(index, "__index__"):
+            raise ArgumentError(f"A game's place is a whole number, not {shown(index)}.")
+        if not -self.games <= index < self.games:
             raise IndexError(f"The run has {self.games} games, so there is no game {index}.")
-        return Game(checked(self._open.game(index % self.games)))
+        return Game(self._open.normalised(checked(self._open.game(int(index) % self.games))))
 
     def __repr__(self) -> str:
         return f"<Run {self.path}: {self.games:,} games from {self.restarts:,} restarts>"
 
     @property
-    def _open_file(self) -> GameFile:
+    def _open(self) -> reader.Run:
         if not self._finalizer.alive:
             raise InputError(f"{self.path} has been closed. Open it again with open_run.")
-        return self._file
+        return self._stored
 
-    @property
-    def _open(self) -> reader.Run:
-        return self._open_file.run or self._stored
+    def _games(self, wanted: range) -> Iterator[Game]:
+        for block in (self._open.normalised(block) for _, block in self._blocks(wanted)):
+            yield from (Game(block, index) for index in range(len(block)))
+
+    def _blocks(self, wanted: range) -> Iterator[tuple[NDArray[np.intp], GameBlock]]:
+        """The games that are wanted, in the file's order, with their places in it."""
+        rising = wanted if wanted.step > 0 else wanted[::-1]
+        first = rising.start
+        for block in self._open.games_between(first, rising.stop):
+            if len(places := _overlap(rising, first, len(block))):
+                yield places, checked(block[places - first])
+            first += len(block)
+
+    def _no_games(self) -> Iterator[tuple[NDArray[np.intp], GameBlock]]:
+        """An empty block, from which a table gets its columns."""
+        for job in (stored.job for stored in self._open.jobs[:1]):
+            placements = np.zeros((0, len(job.problem.turns)), np.uint16)
+            yield np.arange(0), GameBlock(job, np.zeros(0, np.uint64), placements)
+
+
+def _range(length: int, start: Any, stop: Any) -> range:
+    """The places that a slice chooses, or a start and a stop."""
+    if isinstance(start, slice | range) and stop is None:
+        ends = start.start, start.stop, start.step
+    else:
+        ends = start, stop, None
+    first, last, step = (whole("Each part of a slice", end, -MAX_COUNT) for end in ends)
+    if step == 0:
+        raise InputError("The step of a slice cannot be 0.")
+    return range(length)[first:last:step]
+
+
+def _overlap(rising: range, first: int, length: int) -> NDArray[np.intp]:
+    """Those of the places that lie in a block that begins at `first`."""
+    within = rising[bisect_left(rising, first) : bisect_left(rising, first + length)]
+    return np.arange(within.start, within.stop, within.step)
 
 
 def open_run(path: str | os.PathLike[str]) -> Run:

@@ -3,41 +3,46 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from gpusearch.analysis.catalogue import MEASURES
+from gpusearch.analysis.conditions import MAX_UNLIKE
+from gpusearch.cli.problem_options import problem_keywords
+from gpusearch.cli.sections import together
 from gpusearch.cli.values import Count
-from gpusearch.errors import InputError
 
 if TYPE_CHECKING:
-    from gpusearch.formats.entry import Entry
-    from gpusearch.formats.reading import FileName
     from gpusearch.store.stored import Advance
 
 game_option = click.option(
     "--game", type=Count(0), metavar="K", help="Which game of the file, counted from 0."
 )
-
-
-def check_one_way_to_choose(game: int | None, selection: object) -> None:
-    if game is not None and selection:
-        raise InputError("--game names one game. Leave it out to use --where, --sort or --unlike.")
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+_where_option = click.option(
+    "--where",
+    metavar="CONDITION",
+    multiple=True,
+    help=f"Keep games such as 'holes<=4' or symmetry=C2; may be repeated. The measures are "
+    f"{', '.join(MEASURES)}.",
+)
+selection_options = together(
+    _where_option,
+    click.option("--sort", metavar="MEASURE", help="Least first; -MEASURE puts the most first."),
+    click.option("--unlike", type=Count(1, MAX_UNLIKE), help="Pick the N games that differ most."),
+)
+study_options = together(
+    click.argument("files", metavar="FILE...", nargs=-1, required=True),
+    _where_option,
+    click.option(
+        "--equal-openers", is_flag=True, help="Weigh games so that blue's openers count the same."
+    ),
+    problem_keywords,
+)
 
 
 def progress(doing: str, total: int) -> AbstractContextManager[Advance]:
     from gpusearch.views.terminal.progress import meter
 
     return meter(doing, total)
-
-
-def legal_entry(path: FileName, game: int | None, **hints: Any) -> Entry:
-    """As `pick_entry`, for a command whose answer means nothing in an illegal position."""
-    from gpusearch.rules.legality import faults
-    from gpusearch.store.game_file import pick_entry
-
-    entry = pick_entry(path, game, **hints)
-    for fault in faults(entry.position, turns=False):
-        rules = entry.position.rules
-        raise InputError(f"{path} is not a legal position ({rules}): {fault.message}.")
-    return entry

@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 from typing import IO, Any
@@ -37,7 +38,21 @@ _MOVE = re.compile(r"\b(?:[1-9a-e]{2}[a-u][0-7]|[a-z]{1,2}[1-9][0-9]?)\b", re.IG
 _XML = re.compile(r"\s*<[?!A-Za-z]")
 
 
-def read_entries(path: FileName, **hints: Any) -> Iterator[Entry]:
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """A file's contents, which can be read in place of a file."""
+
+    name: str  # for messages
+    data: bytes = b""
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Readable = FileName | InMemory
+
+
+def read_entries(path: Readable, **hints: Any) -> Iterator[Entry]:
     with _opened(path) as stream:
         yield from _entries(stream, Hints(**hints))
 
@@ -61,7 +76,7 @@ def parse_positions(data: bytes, **hints: Any) -> Iterator[Position]:
     return (entry.position for entry in parse_entries(data, **hints))
 
 
-def read_hole(path: FileName, rules: Ruleset) -> frozenset[Square]:
+def read_hole(path: Readable, rules: Ruleset) -> frozenset[Square]:
     """The squares marked # on a text board."""
     rules.check_flat("--hole")
     with _opened(path) as stream:
@@ -83,11 +98,11 @@ def read_hole(path: FileName, rules: Ruleset) -> frozenset[Square]:
         return frozenset(grid.squares(HOLE_MARK))
 
 
-def read_structure(name: FileName) -> str | Structure:
+def read_structure(name: Readable) -> str | Structure:
     """A name stays a name, since the tower's height depends on the number of colours."""
     if isinstance(name, str) and name.strip().lower() in NAMES:
         return name
-    if name != STANDARD_INPUT and not (str(name) and Path(name).exists()):
+    if not (isinstance(name, InMemory) or name == STANDARD_INPUT or os.path.exists(name)):  # noqa: PTH110
         raise InputError(
             f"--structure is {', '.join(NAMES)} or a file of heights, and {str(name)!r} is none."
         )
@@ -133,10 +148,12 @@ def _is_move_list(text: str) -> bool:
 
 
 @contextmanager
-def _opened(path: FileName) -> Iterator[IO[bytes]]:
+def _opened(path: Readable) -> Iterator[IO[bytes]]:
     """The file's bytes. Any complaint about them gets its name."""
     try:
-        if path == STANDARD_INPUT:
+        if isinstance(path, InMemory):
+            yield io.BytesIO(path.data)
+        elif path == STANDARD_INPUT:
             yield sys.stdin.buffer
         else:
             with Path(path).open("rb") as stream:

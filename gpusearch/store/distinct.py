@@ -5,6 +5,7 @@ games, the chance that two different boards share one is below 10**-14.
 """
 
 import tempfile
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import lru_cache
@@ -21,38 +22,49 @@ IN_MEMORY = 2**22  # more fingerprints than this are sorted into temporary files
 _PILES = 64
 
 
+class Distinct:
+    """Counts different fingerprints. Add them all, and then call `count` once."""
+
+    def __init__(self, depth: int = 0) -> None:
+        self._depth = depth  # how many times these fingerprints have been split into files
+        self._held, self._size = [np.zeros((0, 2), np.uint64)], 0
+        self._piles: list[IO[bytes]] = []
+        self._files = ExitStack()
+        weakref.finalize(self, self._files.close)
+
+    def add(self, prints: Prints) -> None:
+        self._held.append(prints)
+        self._size += len(prints)
+        if self._size > IN_MEMORY:
+            self._compact(IN_MEMORY // 2)
+
+    def count(self) -> int:
+        self._compact(0 if self._piles else IN_MEMORY)
+        with self._files:
+            return self._size + sum(_count(_read_back(p), self._depth + 1) for p in self._piles)
+
+    def _compact(self, room: int) -> None:
+        """Drops repeats, and moves the rest to the files if there are more than `room`."""
+        prints = _unique(np.concatenate(self._held))
+        if len(prints) > room:
+            while len(self._piles) < _PILES:
+                self._piles.append(self._files.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
+            digits = (prints[:, 1] // _PILES**self._depth % _PILES).astype(np.uint8)
+            for digit, pile in enumerate(self._piles):
+                pile.write(prints[digits == digit].tobytes())
+            prints = prints[:0].copy()
+        self._held, self._size = [prints], len(prints)
+
+
 def count_distinct(blocks: Iterable[GameBlock]) -> int:
     return _count(map(_fingerprints, blocks))
 
 
 def _count(stream: Iterator[Prints], depth: int = 0) -> int:
-    held, count = [np.zeros((0, 2), np.uint64)], 0
-    with ExitStack() as stack:
-        piles: list[IO[bytes]] = []
-        for prints in stream:
-            held.append(prints)
-            count += len(prints)
-            if count > IN_MEMORY:
-                held = [_unique(np.concatenate(held))]
-                if len(held[0]) > IN_MEMORY // 2:
-                    piles = piles or [
-                        stack.enter_context(tempfile.TemporaryFile()) for _ in range(_PILES)
-                    ]
-                    _deal(held[0], piles, depth)
-                    held = [held[0][:0].copy()]
-                count = len(held[0])
-        rest = _unique(np.concatenate(held))
-        if not piles:
-            return len(rest)
-        _deal(rest, piles, depth)
-        del held, rest
-        return sum(_count(_read_back(pile), depth + 1) for pile in piles)
-
-
-def _deal(prints: Prints, piles: list[IO[bytes]], depth: int) -> None:
-    digits = (prints[:, 1] // _PILES**depth % _PILES).astype(np.uint8)
-    for digit, pile in enumerate(piles):
-        pile.write(prints[digits == digit].tobytes())
+    distinct = Distinct(depth)
+    for prints in stream:
+        distinct.add(prints)
+    return distinct.count()
 
 
 def _read_back(pile: IO[bytes]) -> Iterator[Prints]:

@@ -3,17 +3,25 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from gpusearch.errors import InputError
 from gpusearch.formats.entry import Entry
 from gpusearch.formats.hints import Hints
-from gpusearch.formats.reading import FileName, read_entries
+from gpusearch.formats.reading import FileName, InMemory, Readable, read_entries
 from gpusearch.notices import notify
 from gpusearch.rules.position import Position
 from gpusearch.store.reader import Run, is_run_file, open_run
 from gpusearch.store.stored import Advance, GameBlock, unwatched
+
+
+@dataclass(frozen=True, eq=False)
+class GamesInMemory(InMemory):
+    """Games that have been read or found already, and so keep their rules and order of moves."""
+
+    games: tuple[GameBlock | Entry, ...] = ()
 
 
 class GameFile:
@@ -22,16 +30,22 @@ class GameFile:
     The user hears once of each thing that is assumed in reading the games that are taken.
     """
 
-    def __init__(self, path: FileName, **hints: Any) -> None:
+    def __init__(self, path: Readable, **hints: Any) -> None:
         self.path, self.hints = path, hints
-        self.run: Run | None = None
+        self.files: list[FileName] = [] if isinstance(path, InMemory) else [path]
+        self.run = path if isinstance(path, Run) else None  # which its owner closes
+        self.held = path.games if isinstance(path, GamesInMemory) else ()
         self._told: set[str] = set()
         with ExitStack() as stack:
-            if Path(path).name and is_run_file(path):
-                self.run = stack.enter_context(open_run(path))
-                for stored in self.run.jobs:
-                    Hints(**hints).check(stored.job.problem.rules)
-                    self._tell(Hints(**hints).notes(stored.job.problem.rules))
+            for name in self.files:
+                if not self.run and Path(name).name and is_run_file(name):
+                    self.run = stack.enter_context(open_run(name))
+            own = [
+                g.position.rules if isinstance(g, Entry) else g.job.problem.rules for g in self.held
+            ]
+            for rules in [s.job.problem.rules for s in self.run.jobs] if self.run else set(own):
+                Hints(**hints).check(rules)
+                self._tell(Hints(**hints).notes(rules))
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -45,24 +59,26 @@ class GameFile:
         """A run's games or a text's lines, by which to measure progress. 0 for a pipe."""
         if self.run:
             return self.run.games
-        if not (Path(self.path).is_file() and os.access(self.path, os.R_OK)):
+        if not any(Path(name).is_file() and os.access(name, os.R_OK) for name in self.files):
             return 0
-        with Path(self.path).open("rb") as text:
+        with Path(self.files[0]).open("rb") as text:
             return sum(chunk.count(b"\n") for chunk in iter(lambda: text.read(2**20), b""))
 
     def games(self, advance: Advance = unwatched) -> Iterator[GameBlock | Position]:
         """A run's games come in blocks, and all others one by one."""
-        if self.run is None:
+        if isinstance(self.path, GamesInMemory):
+            yield from (g.position if isinstance(g, Entry) else g for g in self.held)
+        elif self.run is None:
             yield from (entry.position for entry in self.entries(advance))
-            return
-        for block in self.run.game_blocks():
-            yield checked(block)
-            advance(len(block))
+        else:
+            for block in self.run.game_blocks():
+                yield checked(block)
+                advance(len(block))
 
     def entries(self, advance: Advance = unwatched) -> Iterator[Entry]:
         """The positions of a file that is no run."""
         reached = 0
-        for entry in read_entries(self.path, **self.hints):
+        for entry in self._read():
             if entry.line:
                 advance(entry.line - reached)
                 reached = entry.line
@@ -104,9 +120,15 @@ class GameFile:
         notify(f"{self.path} holds no game, so this is the best position that its search reached.")
         return max(kept, key=lambda position: len(position.moves))
 
+    def _read(self) -> Iterator[Entry]:
+        if not isinstance(self.path, GamesInMemory):
+            yield from read_entries(self.path, **self.hints)
+        for g in self.held:
+            yield from [g] if isinstance(g, Entry) else map(Entry, map(g.position, range(len(g))))
+
     def _entries_from(self, number: int) -> Iterator[Entry]:
         last = 0
-        for last, entry in enumerate(read_entries(self.path, **self.hints)):
+        for last, entry in enumerate(self._read()):
             if last >= number:
                 yield entry
         if last < number:
@@ -119,7 +141,7 @@ class GameFile:
                 notify(f"{self.path}: {note}")
 
 
-def pick_entry(path: FileName, number: int | None, **hints: Any) -> Entry:
+def pick_entry(path: Readable, number: int | None, **hints: Any) -> Entry:
     with GameFile(path, **hints) as file:
         return file.pick(number)
 

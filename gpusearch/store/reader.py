@@ -3,17 +3,20 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from gpusearch.errors import GpusearchError, InputError
+from gpusearch.jobs.job import Job
 from gpusearch.store.audit import audit
 from gpusearch.store.distinct import count_distinct
 from gpusearch.store.handle import ReplacedError, damaged
 from gpusearch.store.parts import Part, chain, listed, parts_folder
 from gpusearch.store.segment import HDF5_MAGIC, Segment
 from gpusearch.store.signature import combined
-from gpusearch.store.stored import Advance, GameBlock, by_job, unwatched
+from gpusearch.store.stored import Advance, GameBlock, by_job, mean_log_weights, unwatched
 
 _ATTEMPTS = 100  # each fails only if a writer renames or deletes a file at that very moment
 
@@ -22,11 +25,18 @@ class Run:
     """A run as it was at one moment. Games are numbered from 0, by job and then by restart."""
 
     def __init__(self, path: Path, segments: Sequence[Segment]) -> None:
-        self.path = path
+        self.path, self._absolute = path, path.absolute()
         self.segments = segments  # the run file, then its parts
         self.jobs = by_job(share for segment in segments for share in segment.shares)
         self.complete = segments[-1].complete
         self.sessions = segments[-1].sessions  # a record of each call that wrote to the run
+
+    def __fspath__(self) -> str:
+        """An open run can stand wherever a file is named."""
+        return str(self._absolute)
+
+    def __str__(self) -> str:
+        return str(self.path)
 
     def __enter__(self) -> Self:
         return self
@@ -52,6 +62,23 @@ class Run:
 
     def game_blocks(self) -> Iterator[GameBlock]:
         return (block for stored in self.jobs for block in stored.game_blocks())
+
+    def games_between(self, start: int, stop: int) -> Iterator[GameBlock]:
+        for stored in self.jobs:
+            if max(start, 0) < min(stop, stored.games):
+                yield from stored.games_between(max(start, 0), min(stop, stored.games))
+            start, stop = start - stored.games, stop - stored.games
+
+    def normalised(self, block: GameBlock) -> GameBlock:
+        """With weights that average 1 over all the games of its job."""
+        if block.log_weights is None:
+            return block
+        return replace(block, log_weights=block.log_weights - self._scales.get(block.job, 0))
+
+    @cached_property
+    def _scales(self) -> dict[Job | None, float]:
+        blocks = (block for job in self.jobs if job.weighted for block in job.game_blocks())
+        return mean_log_weights((b.job, b.log_weights) for b in blocks if b.log_weights is not None)
 
     def game(self, number: int) -> GameBlock:
         """A block of one game. Raises InputError if the run has no such game."""

@@ -1,5 +1,6 @@
 """A job's results as one whole, however many files they are spread over."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -13,9 +14,9 @@ from gpusearch.errors import InputError
 from gpusearch.jobs.batch import ROW, Best
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.ranges import Ranges
-from gpusearch.rules.position import Position
+from gpusearch.rules.position import EMPTY, Position
 from gpusearch.store.interleave import Block, interleaved, within
-from gpusearch.store.layout import ROW_COLUMNS
+from gpusearch.store.layout import GAME_BLOCK, GAME_COLUMNS, ROW_COLUMNS
 from gpusearch.store.share import Share
 from gpusearch.store.signature import JobSignature
 
@@ -42,6 +43,15 @@ class GameBlock:
     def __getitem__(self, which: slice | NDArray[Any]) -> "GameBlock":
         weights = None if self.log_weights is None else self.log_weights[which]
         return GameBlock(self.job, self.numbers[which], self.placements[which], weights)
+
+    def boards(self) -> NDArray[np.int8]:
+        """`Position.grid` of each game."""
+        problem, size = self.job.problem, self.job.problem.rules.board.size
+        squares, starts = problem.rules.placements.squares, np.arange(len(self))[:, None] * size
+        boards = np.full(len(self) * size, EMPTY, np.int8)
+        for colour, placements in zip(problem.turns, self.placements.T, strict=True):
+            boards[squares.take(placements, axis=0) + starts] = colour
+        return boards.reshape(-1, *problem.rules.board.shape)
 
     def position(self, index: int = 0) -> Position:
         problem, game = self.job.problem, self.placements[index]
@@ -123,19 +133,33 @@ class StoredJob:
             index -= len(numbers)
         raise IndexError("The job has no such game.")
 
+    def games_between(self, start: int, stop: int) -> Iterator[GameBlock]:
+        """The job's games from `start` to before `stop`, both of which are among its numbers."""
+        share = self.shares[0]
+        if share.games == self.games and self._adds_up:  # so the games before need not be read
+            for first in range(start, stop, GAME_BLOCK):
+                yield self._read(share, slice(first, min(first + GAME_BLOCK, stop)))
+            return
+        for block in self.game_blocks():
+            if start < len(block):
+                yield block[max(start, 0) : stop]
+            start, stop = start - len(block), stop - len(block)
+            if stop <= 0:
+                return
+
     def game(self, index: int) -> GameBlock:
         share = self.shares[0]
         if share.games != self.games or not self._adds_up:
             number = self.game_number(index)
             places = ((share, share.game_index(number)) for share in self.shares)
             share, index = next((share, at) for share, at in places if at is not None)
-        one = slice(index, index + 1)
-        weights = np.zeros(1) if self.weighted else None
-        if share.has("log_weights"):
-            weights = share.read("log_weights", one)
-        return GameBlock(
-            self.job, share.read("game_restarts", one), share.read("games", one), weights
-        )
+        return self._read(share, slice(index, index + 1))
+
+    def _read(self, share: Share, at: slice) -> GameBlock:
+        columns = [share.read(name, at) for name in GAME_COLUMNS if share.has(name)]
+        if self.weighted and not share.has("log_weights"):
+            columns.append(np.zeros(len(columns[0])))
+        return GameBlock(self.job, *columns)
 
     @property
     def traced(self) -> list[int]:
@@ -205,6 +229,18 @@ def by_job(shares: Iterable[Share], stops: dict[str, int] | None = None) -> list
     for share in shares:
         groups.setdefault(share.job.key, []).append(share)
     return [StoredJob(group, (stops or {}).get(key)) for key, group in groups.items()]
+
+
+def mean_log_weights(
+    blocks: Iterable[tuple[Job | None, NDArray[np.float64]]],
+) -> dict[Job | None, float]:
+    """The logarithm of each job's mean weight. The weights themselves may overflow a float."""
+    totals: dict[Job | None, float] = {}
+    counts: Counter[Job | None] = Counter()
+    for job, log_weights in blocks:
+        totals[job] = np.logaddexp.reduce(log_weights, initial=totals.get(job, -np.inf))
+        counts[job] += len(log_weights)
+    return {job: total - np.log(counts[job]) for job, total in totals.items()}
 
 
 def watched(blocks: Iterable[Block], advance: Advance) -> Iterator[Block]:

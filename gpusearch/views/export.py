@@ -3,8 +3,8 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +14,10 @@ from gpusearch.errors import InputError
 from gpusearch.formats.blksgf import is_reseated, to_blksgf
 from gpusearch.formats.destination import check_destination, promised_format, replacing
 from gpusearch.formats.reading import STANDARD_INPUT, FileName
+from gpusearch.notices import notify
 from gpusearch.rules.position import Position
 from gpusearch.store.game_file import GameFile
-from gpusearch.store.stored import Advance, GameBlock, unwatched
+from gpusearch.store.stored import Advance, GameBlock
 from gpusearch.views.boards.svg import board_svg
 from gpusearch.views.listing import write_csv, write_text
 
@@ -63,14 +64,13 @@ class Export:
 
     file: GameFile
     format: str
-    output: str | None = None
-    game: int | None = None
-    selection: Selection = field(default_factory=Selection)
-    limit: int | None = None
-    overwrite: bool = False
-    say: Callable[[str], None] = lambda message: None
-    progress: Progress = lambda doing, total: nullcontext(unwatched)
-    other_inputs: Sequence[FileName] = ()
+    output: str | None
+    game: int | None
+    selection: Selection
+    limit: int | None
+    overwrite: bool
+    progress: Progress
+    other_inputs: Sequence[FileName]
 
     def write(self) -> Exported:
         """Raises InputError, before anything is written, if a file is in the way."""
@@ -102,7 +102,7 @@ class Export:
         if len(chosen) > MAX_FILES:
             raise InputError(f"That is over {MAX_FILES:,} files. Choose fewer games with --limit.")
         if implied and len(chosen) > 1:
-            self.say(f"This is game {chosen[0][0]} alone. For more, give --limit or -o FOLDER/.")
+            notify(f"This is game {chosen[0][0]} alone. For more, give --limit or -o FOLDER/.")
             return chosen[:1]
         return chosen
 
@@ -113,7 +113,7 @@ class Export:
             for _, position in chosen:
                 to_blksgf(position)  # any refusal comes before the first file
             if any(is_reseated(position.rules) for _, position in chosen):
-                self.say("Pentobi's seats are fixed, so the board is turned or recoloured to suit.")
+                notify("Pentobi's seats are fixed, so the board is turned or recoloured to suit.")
         if self.output == STANDARD_INPUT:
             if len(chosen) > 1:
                 raise InputError(f"A {self.format} file holds one game. Give -o a folder.")
@@ -138,7 +138,7 @@ class Export:
 
     def _names(self, numbers: list[int] | list[None]) -> list[Path]:
         """A checked path for each game's number, or for None the plain name."""
-        stem = "game" if self.file.path == STANDARD_INPUT else Path(self.file.path).stem
+        stem = next((Path(f).stem for f in self.file.files if f != STANDARD_INPUT), "game")
         name = Path(f"{stem}.{'txt' if self.format == 'text' else self.format}")
         base = Path(self.output or name) / (name if self._to_folder else "")
         digits = max(len(str(number)) for number in numbers)
@@ -146,7 +146,7 @@ class Export:
             base if n is None else base.with_stem(f"{base.stem}-{n:0{digits}}") for n in numbers
         ]
         for path in paths:
-            inputs = (self.file.path, *self.other_inputs)
+            inputs = (*self.file.files, *self.other_inputs)
             check_destination(path, inputs, self.overwrite, new_folder=self._to_folder)
         return paths
 

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from gpusearch.analysis import summary
 from gpusearch.analysis.survey import Group
-from gpusearch.analysis.tally import Estimate
+from gpusearch.analysis.tally import Interval
 
 _LISTED = 3
 CAVEATS = {
@@ -38,7 +38,7 @@ def summary_rows(group: Group) -> Iterator[tuple[str, list[str]]]:
         yield headline.words, [text]
 
 
-def _listed(shares: Mapping[str, Estimate], most: int | None = _LISTED) -> list[str]:
+def _listed(shares: Mapping[str, Interval], most: int | None = _LISTED) -> list[str]:
     return [f"{name}: {share.text('.1%')}" for name, share in islice(shares.items(), most)]
 
 

@@ -2,10 +2,12 @@ from pathlib import Path
 
 import click
 
+import gpusearch
 from gpusearch.cli.output import json_option, print_json
+from gpusearch.cli.sections import Command
 
 
-@click.command("inspect")
+@click.command("inspect", cls=Command)
 @click.argument("file", type=click.Path(path_type=Path))
 @json_option
 def command(file: Path, as_json: bool) -> None:
@@ -13,11 +15,10 @@ def command(file: Path, as_json: bool) -> None:
 
     The run may still be going on.
     """
-    from gpusearch.store.reader import open_run
-    from gpusearch.views.terminal.contents import contents, contents_text
+    from gpusearch.views.terminal.contents import contents_text
 
-    with open_run(file) as run:
+    with gpusearch.open_run(file) as run:
         if as_json:
-            print_json(contents(run))
+            print_json(run.inspect())
         else:
-            click.echo(contents_text(run))
+            click.echo(contents_text(run._open))

@@ -1,14 +1,16 @@
 """`gpusearch moves`"""
 
+from typing import Any
+
 import click
 
-from gpusearch.cli.inputs import game_option, legal_entry
+from gpusearch.cli.inputs import game_option
 from gpusearch.cli.output import json_option, print_json
-from gpusearch.cli.problem_options import problem_options
-from gpusearch.runtime.options import ProblemOptions
+from gpusearch.cli.problem_options import problem_keywords
+from gpusearch.cli.sections import Command
 
 
-@click.command("moves")
+@click.command("moves", cls=Command)
 @click.argument("file", metavar="POSITION")
 @click.option(
     "--colour",
@@ -18,20 +20,16 @@ from gpusearch.runtime.options import ProblemOptions
     help="1 to 4, or a name. By default, whoever is to play; a blocked colour passes.",
 )
 @game_option
-@problem_options
+@problem_keywords
 @json_option
-def command(
-    file: str, who: str | None, game: int | None, problem_options: ProblemOptions, as_json: bool
-) -> None:
+def command(file: str, who: str | None, game: int | None, as_json: bool, **options: Any) -> None:
     """List the legal moves in a position."""
-    from gpusearch.rules.legality import legal_moves, to_play
+    from gpusearch.api.reading import legal_game
     from gpusearch.rules.ruleset import COLOUR_NAMES
 
-    position = legal_entry(file, game, **problem_options.rules_alone()).position
-    rules = position.rules
-    colour = to_play(position) if who is None else rules.colour(who)
+    found = legal_game(file, game, options)
+    position, rules, (colour, moves) = found._position, found._position.rules, found._choices(who)
     name = None if colour is None else COLOUR_NAMES[colour]
-    moves = [] if colour is None else legal_moves(position, colour)
     squares = [rules.board.names(move.squares) for move in moves]
     pieces = [position.piece(move) for move in moves]
     if as_json:

@@ -1,23 +1,16 @@
 """`gpusearch report`"""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from gpusearch.cli.destination import overwrite_option, write
-from gpusearch.cli.inputs import progress
+from gpusearch.cli.inputs import overwrite_option, study_options
 from gpusearch.cli.output import json_option, print_json, say
-from gpusearch.cli.study_options import study_options
-from gpusearch.errors import InputError
-
-if TYPE_CHECKING:
-    from gpusearch.analysis.study import Study
+from gpusearch.cli.sections import Command
 
 
-@click.command("report")
+@click.command("report", cls=Command)
 @click.option(
     "-o",
     "--output",
@@ -31,21 +24,14 @@ if TYPE_CHECKING:
 @study_options
 @json_option
 def command(
-    output: Path, overwrite: bool, files: tuple[str, ...], study: Study, as_json: bool
+    output: Path, overwrite: bool, files: tuple[str, ...], as_json: bool, **options: Any
 ) -> None:
     """Write one self-contained page with a gallery and every plot."""
-    from gpusearch.formats.destination import check_destination, promised_format
-    from gpusearch.views.pages.report import report_html
-    from gpusearch.views.plots import KINDS
+    from gpusearch.api.studies import open_study, write_report
 
-    check_destination(output, files, overwrite)
-    if promised_format(output) not in (None, "html"):
-        raise InputError(f"{output} is no name for a web page. End it in .html.")
-    games = sum(group.tally.games for group in study.groups)
-    if not games:
-        say(study.why_no_games)
-    with progress("Drawing", len(KINDS)) as advance:
-        write(output, report_html(study, advance).encode())
+    with open_study(files, progress=True, **options) as study:
+        write_report(study, output, overwrite)
     if as_json:
-        print_json({"file": str(output), "games": games})
+        games = sum(group.tally.games for group in study.groups)
+        print_json({"file": str(output), "games": games, "warning": study.warning})
     say(f"Wrote {output}")

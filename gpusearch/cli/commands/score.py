@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gpusearch.cli.inputs import game_option, legal_entry
+from gpusearch.cli.inputs import game_option
 from gpusearch.cli.output import json_option, print_json
-from gpusearch.cli.problem_options import problem_options
+from gpusearch.cli.problem_options import problem_keywords
+from gpusearch.cli.sections import Command
 from gpusearch.cli.values import Count
-from gpusearch.runtime.options import ProblemOptions
 
 if TYPE_CHECKING:
     from gpusearch.rules.position import Position
 
 
-@click.command("score")
+@click.command("score", cls=Command)
 @click.argument("file", metavar="POSITION")
 @game_option
 @click.option(
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     type=Count(1, 4),
     help="2: blue and red against yellow and green. 3: green is shared and counts for nobody.",
 )
-@problem_options
+@problem_keywords
 @json_option
 def command(
-    file: str, game: int | None, players: int | None, problem_options: ProblemOptions, as_json: bool
+    file: str, game: int | None, players: int | None, as_json: bool, **options: Any
 ) -> None:
     """Score a position.
 
@@ -35,25 +35,14 @@ def command(
     single square came last. In 3d, each face seen from above gains a point, and each piece in hand
     costs one.
     """
-    from gpusearch.rules.legality import to_play
-    from gpusearch.rules.players import colours_of_players
-    from gpusearch.rules.score import score
+    from gpusearch.api.reading import legal_game
 
-    entry = legal_entry(file, game, **problem_options.rules_alone())
-    position, rules = entry.position, entry.position.rules
-    scores = [score(position, colour) for colour in range(rules.colours)]
-    teams = colours_of_players(rules, players or entry.players or rules.colours)
-    result = {
-        "scores": [each.points for each in scores],
-        "squares": [each.squares for each in scores],
-        "certain": [each.certain for each in scores],
-        "players": [sum(scores[colour].points for colour in team) for team in teams],
-        "finished": to_play(position) is None,
-    }
+    found = legal_game(file, game, options)
+    result = found.score(players)
     if as_json:
         print_json(result)
     else:
-        _print(position, teams, result)
+        _print(found._position, found._teams(players), result)
 
 
 def _print(position: Position, teams: list[tuple[int, ...]], result: dict[str, Any]) -> None:

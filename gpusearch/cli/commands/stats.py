@@ -1,42 +1,42 @@
 """`gpusearch stats`"""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+import gpusearch
+from gpusearch.cli.inputs import study_options
 from gpusearch.cli.output import json_option, print_json, say
-from gpusearch.cli.study_options import study_options
+from gpusearch.cli.sections import Command
 from gpusearch.errors import InputError
 
-if TYPE_CHECKING:
-    from gpusearch.analysis.study import Study
 
-
-@click.command("stats")
+@click.command("stats", cls=Command)
 @study_options
 @json_option
 @click.option("--maps", is_flag=True, help="With --json, add the heatmaps and the contact tables.")
-def command(files: tuple[str, ...], study: Study, as_json: bool, maps: bool) -> None:
+def command(files: tuple[str, ...], as_json: bool, maps: bool, **options: Any) -> None:
     """Sum up the games in runs, text boards or records.
 
     Games of different problems or samplers are kept apart. Ranges are 95% intervals.
     """
     from rich.console import Console
 
-    from gpusearch.analysis.summary import summary
+    from gpusearch.api.studies import open_study
     from gpusearch.views.summary import summary_table
 
     if maps and not as_json:
         raise InputError("--maps needs --json. To see the maps, use `gpusearch plot`.")
-    if not study.groups:
-        say(study.why_no_games)
     if as_json:
-        print_json(summary(study.groups, maps))
+        print_json(gpusearch.stats(*files, maps=maps, progress=True, **options))
         return
     console = Console(highlight=False, markup=False, emoji=False)
-    for group in study.groups:
-        console.print(summary_table(group), "")
-    if study.groups:
-        console.print("Ranges are 95% intervals.", *study.notes)
+    with open_study(files, progress=True, **options) as study:
+        for group in study.groups:
+            console.print(summary_table(group), "")
+    if not study.groups:
+        say(study.why_no_games)
+        return
+    console.print("Ranges are 95% intervals.", *study.notes)
+    if study.warning:
+        console.print(f"\nWarning: {study.warning}", style="bold")

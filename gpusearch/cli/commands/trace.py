@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from gpusearch.cli.destination import overwrite_option, picture_format, write
+import gpusearch
+from gpusearch.cli.inputs import overwrite_option
 from gpusearch.cli.output import json_option, print_json, say
+from gpusearch.cli.sections import Command
 from gpusearch.cli.values import Count
-from gpusearch.errors import InputError
+from gpusearch.views.plots import MAX_TRACES_SHOWN
 
 if TYPE_CHECKING:
     from gpusearch.analysis.traces import Trace
     from gpusearch.jobs.job import Job
 
-MAX_RESTARTS = 200
 
-
-@click.command("trace")
+@click.command("trace", cls=Command)
 @click.argument("file")
 @click.option("--restart", type=Count(0), metavar="K", help="This restart, counted from 0.")
 @click.option("--game", type=Count(0), metavar="K", help="The restart that found this game.")
 @click.option(
     "--restarts",
-    "count",
-    type=Count(1, MAX_RESTARTS),
+    type=Count(1, MAX_TRACES_SHOWN),
     help="How many in a row.  [default: 1 with --restart or --game, else up to 12]",
 )
 @click.option("--job", type=Count(0), metavar="J", help="Which of the file's jobs, counted from 0.")
@@ -39,51 +38,27 @@ MAX_RESTARTS = 200
 )
 @overwrite_option
 @json_option
-def command(
-    file: str,
-    restart: int | None,
-    game: int | None,
-    count: int | None,
-    job: int | None,
-    output: Path | None,
-    overwrite: bool,
-    as_json: bool,
-) -> None:
+def command(file: str, output: Path | None, overwrite: bool, as_json: bool, **options: Any) -> None:
     """Plot depth against steps, with a cliff at each restart.
 
     A restart whose trace is not stored is run again, on one CPU thread.
     """
-    from gpusearch.analysis.study import printable
-    from gpusearch.analysis.traces import choose, traces
-    from gpusearch.formats.destination import check_destination
-    from gpusearch.store.reader import open_run
+    from gpusearch.api.studies import chosen_traces, picture_path, trace_figure
 
-    if game is not None and (restart, job) != (None, None):
-        raise InputError("--game names a restart and its job, so leave out --restart and --job.")
-    if output:
-        picture_format(output)
-        check_destination(output, [file], overwrite)
-    with open_run(file) as run:
-        stored, numbers = choose(run, job, restart, game, count)
-        job = run.jobs.index(stored)
-        if len(run.jobs) > 1:
-            say(f"This is job {job} of 0 to {len(run.jobs) - 1}. --job chooses another.")
-        found = traces(stored, numbers, say)
+    picture_path(output, [file], overwrite)
+    with gpusearch.open_run(file) as run:
+        number, job, found = chosen_traces(run, say=say, **options)
     for trace in found:
         if len(trace.depths) < trace.steps:
             say(f"Restart {trace.restart:,} is traced for its first {len(trace.depths):,} steps.")
     if output:
-        from gpusearch.views.plots.panels import picture
-        from gpusearch.views.plots.searches import trace_panel
-
-        panel = trace_panel(printable(Path(file).name), stored.job, found)
-        write(output, picture([panel], picture_format(output), "traces"))
+        trace_figure(run, job, found, output)
         say(f"Wrote {output}")
     if as_json:
         listed = [trace.to_json() for trace in found]
-        print_json({"file": output and str(output), "job": job, "traces": listed})
+        print_json({"file": output and str(output), "job": number, "traces": listed})
     elif not output:
-        _print(stored.job, found)
+        _print(job, found)
 
 
 def _print(job: Job, found: list[Trace]) -> None:

@@ -6,52 +6,37 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gpusearch.cli.inputs import progress
 from gpusearch.cli.output import json_option, print_json
-from gpusearch.cli.problem_options import problem_options
-from gpusearch.runtime.options import ProblemOptions
+from gpusearch.cli.problem_options import problem_keywords
+from gpusearch.cli.sections import Command
 
 if TYPE_CHECKING:
-    from gpusearch.check.files import Refusal, Verification
-    from gpusearch.rules.problem import Problem
-    from gpusearch.rules.ruleset import Ruleset
+    from gpusearch.check.files import Verification
 
 
-@click.command("verify")
+@click.command("verify", cls=Command)
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@problem_options
+@problem_keywords
 @json_option
-@click.pass_context
-def command(
-    context: click.Context, files: tuple[str, ...], problem_options: ProblemOptions, as_json: bool
-) -> None:
+def command(files: tuple[str, ...], as_json: bool, **problem: Any) -> None:
     """Check that every game in runs, text boards or records is perfect.
 
     A run's games must solve its problem too. Options such as --family and --hole add constraints.
     Exits with 1 if any game is refused. - reads standard input.
     """
-    from gpusearch.check.files import verify, workload
-    from gpusearch.store.game_file import GameFile
+    from gpusearch.api.reading import totals, verifications
 
-    def ask(rules: Ruleset) -> Problem | None:
-        return problem_options.problem("C1", rules) if problem_options.has_constraints else None
-
-    perfect, refused, refusals = 0, 0, []
-    for path in files:
-        with (
-            GameFile(path, **problem_options.rules_options) as file,
-            progress(f"Verifying {path}", workload(file)) as advance,
-        ):
-            found = verify(file, ask, advance)
-        perfect, refused = perfect + found.perfect, refused + found.refused
-        refusals += [_record(path, refusal) for refusal in found.refusals]
+    checks = []
+    for path, found in verifications(files, True, problem):
+        checks.append((path, found))
         if not as_json:
             _print(path, found)
+    result = totals(checks)
     if as_json:
-        print_json({"perfect": perfect, "refused": refused, "refusals": refusals})
+        print_json(result)
     elif len(files) > 1:
-        click.echo(f"In all: {perfect:,} perfect, {refused:,} refused")
-    context.exit(1 if refused else 0)
+        click.echo(f"In all: {result['perfect']:,} perfect, {result['refused']:,} refused")
+    click.get_current_context().exit(1 if result["refused"] else 0)
 
 
 def _print(path: str, found: Verification) -> None:
@@ -63,19 +48,3 @@ def _print(path: str, found: Verification) -> None:
     subjects = list(found.subjects)
     about = "; ".join(subjects[:3]) + "; ..." * (len(subjects) > 3)
     click.echo(f"{path}: {found.perfect:,} perfect, {found.refused:,} refused ({about})")
-
-
-def _record(path: str, refusal: Refusal) -> dict[str, Any]:
-    from gpusearch.rules.ruleset import COLOUR_NAMES
-
-    fault, rules = refusal.verdict.fault, refusal.rules
-    return {
-        "file": path,
-        "game": refusal.game,
-        "verdict": refusal.verdict.standing,
-        "reason": refusal.verdict.reason,
-        "rule": fault and fault.rule,
-        "colour": fault and COLOUR_NAMES[fault.move.colour],
-        "piece": fault and rules.piece_on(fault.move.squares),
-        "squares": fault and rules.board.names(fault.squares).split(","),
-    }

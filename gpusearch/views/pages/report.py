@@ -15,7 +15,7 @@ from gpusearch.version import __version__
 from gpusearch.views.boards import palette
 from gpusearch.views.boards.svg import board_svg
 from gpusearch.views.plots import KINDS
-from gpusearch.views.plots.panels import MAX_PANELS, panels_of, picture
+from gpusearch.views.plots.panels import MAX_PANELS, WARNING_INK, WARNING_PAPER, panels_of, picture
 from gpusearch.views.summary import CAVEATS, caption, summary_rows
 
 _EXAMPLES = 4
@@ -40,6 +40,8 @@ def report_html(study: Study, advance: Advance = unwatched) -> str:
             caption=caption,
             board=lambda game, title: Markup(board_svg(game.position, title, labels=False)),
             palette=palette,
+            warning_ink=WARNING_INK,
+            warning_paper=WARNING_PAPER,
             version=__version__,
         )
     )

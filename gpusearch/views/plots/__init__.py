@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+MAX_TRACES_SHOWN = 200
+
 
 class Kind(NamedTuple):
     module: str  # has a function of the kind's name, which gives its panels

@@ -12,7 +12,7 @@ from gpusearch.analysis import summary
 from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import MATCH_BINS, Figures, Floats
 from gpusearch.analysis.survey import Group
-from gpusearch.analysis.tally import Estimate, estimate
+from gpusearch.analysis.tally import Interval, estimate
 from gpusearch.views.boards import palette
 from gpusearch.views.plots.panels import SERIES, Panel, legend, per_cent, shortened
 
@@ -86,7 +86,7 @@ def symmetry(study: Study) -> Iterator[Panel]:
         )
 
 
-def band(axes: Axes, across: ArrayLike, found: Estimate, series: int, label: str) -> None:
+def band(axes: Axes, across: ArrayLike, found: Interval, series: int, label: str) -> None:
     """A line in its interval."""
     lap, colour = divmod(series, len(SERIES))
     axes.fill_between(across, found.low, found.high, color=SERIES[colour], alpha=0.2, linewidth=0)
@@ -104,7 +104,7 @@ def _histograms(
         for row, group in enumerate(groups):
             found = group.tally.share(lambda figures: figures.rate(name))
             seen, scale = np.flatnonzero(found.value), 0.85 / found.high.max()
-            bars = Estimate(*(scale * part for part in found.at(seen)))
+            bars = Interval(*(scale * part for part in found.at(seen)))
             style = {"color": SERIES[5], "error_kw": {"lw": 0.7}, "yerr": _reach(bars)}
             axes.bar(seen * step, bars.value, 0.85 * step, -row, **style)  # type: ignore[arg-type]
             axes.axhline(-row, color=palette.GRID, linewidth=0.6, zorder=0)
@@ -120,18 +120,18 @@ def _histograms(
     return Panel(title, draw, 1.7 + 0.4 * len(groups))
 
 
-def _reach(found: Estimate) -> Floats:
+def _reach(found: Interval) -> Floats:
     return np.abs(np.array([found.low, found.high]) - found.value)
 
 
 def _dots(
-    title: str, found: Mapping[str, Estimate], percent: bool, from_zero: bool = False
+    title: str, found: Mapping[str, Interval], percent: bool, from_zero: bool = False
 ) -> Iterator[Panel]:
     """A panel of those that apply, if any does."""
     known = {label: each for label, each in found.items() if np.isfinite(each.value)}
 
     def draw(axes: Axes) -> None:
-        stacked, rows = Estimate(*np.array(list(known.values())).T), range(len(known))
+        stacked, rows = Interval(*np.array(list(known.values())).T), range(len(known))
         axes.errorbar(
             stacked.value, rows, xerr=_reach(stacked), fmt="o", color=SERIES[0], ms=4, capsize=3
         )
@@ -149,7 +149,7 @@ def _dots(
         yield Panel(title, draw, 0.9 + 0.22 * len(known))
 
 
-def _by_piece(title: str, group: Group, found: Estimate) -> Panel:
+def _by_piece(title: str, group: Group, found: Interval) -> Panel:
     def draw(axes: Axes) -> None:
         held = np.flatnonzero(group.tally.figures.copies)
         shown, places = found.at(held), range(len(held))

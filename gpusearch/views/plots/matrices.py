@@ -13,7 +13,7 @@ from matplotlib.image import AxesImage
 from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import CENTRAL_SHARES, Floats
 from gpusearch.analysis.survey import Group
-from gpusearch.analysis.tally import Estimate
+from gpusearch.analysis.tally import Interval
 from gpusearch.views.boards import palette
 from gpusearch.views.plots.panels import Panel, colour_bar
 
@@ -22,7 +22,7 @@ _KINDS = {"within": "within a colour", "across": "across colours"}
 
 
 def contacts(study: Study) -> Iterator[Panel]:
-    def draw(group: Group, lift: Estimate, axes: Axes) -> None:
+    def draw(group: Group, lift: Interval, axes: Axes) -> None:
         held = np.flatnonzero(group.tally.figures.copies)
         names, shown = np.take(list(group.rules.sizes), held).tolist(), lift.at(np.ix_(held, held))
         values = np.maximum(shown.value, 1 / _MOST_LIFT / 2)  # 0 has no logarithm

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from gpusearch.analysis.study import Study
+from gpusearch.errors import InputError
 from gpusearch.views.boards import palette
 from gpusearch.views.plots import KINDS
 
@@ -22,6 +23,13 @@ DOTS_PER_INCH = 200
 MAX_PANELS = 60
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+WARNING_INK, WARNING_PAPER = "#8a2b00", "#ffeedd"
+_WARNING: dict[str, Any] = {
+    "size": 9,
+    "weight": "bold",
+    "color": WARNING_INK,
+    "bbox": {"facecolor": WARNING_PAPER, "edgecolor": WARNING_INK},
+}
 _STYLE: dict[Any, Any] = {
     "font.size": 8.5,
     "axes.titlesize": 9.5,
@@ -54,39 +62,89 @@ def panels_of(kind: str, study: Study) -> list[Panel]:
     return list(getattr(module, kind)(study))
 
 
-def picture(panels: Sequence[Panel], form: str, kind: str = "", notes: Sequence[str] = ()) -> bytes:
-    """A "png" or "svg" file, under the title of `kind` if there is one."""
-    columns = 2 if len(panels) == 4 else min(len(panels), 3)
-    columns = (KINDS[kind].columns if kind else 0) or columns
+class _Figure(Figure):
+    """Keeps its style whenever it is drawn, and shows in a notebook without pyplot."""
+
+    def draw(self, renderer: Any) -> None:
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # from a file's name
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        return rendered(self, "png", DOTS_PER_INCH // 2)
+
+
+def picture(panels: Sequence[Panel], form: str) -> bytes:
+    """A "png" or "svg" file of the panels alone."""
+    return rendered(figure_of(panels), form)
+
+
+def rendered(figure: Figure, form: str, dpi: int = DOTS_PER_INCH) -> bytes:
+    file, metadata = io.BytesIO(), {"Date": None} if form == "svg" else {}
+    with matplotlib.rc_context(_STYLE):
+        figure.savefig(file, format=form, dpi=dpi, metadata=metadata)
+    return file.getvalue()
+
+
+def figure_of(
+    panels: Sequence[Panel], kind: str = "", notes: Sequence[str] = (), warning: str | None = None
+) -> Figure:
+    """Under the title of `kind` if there is one."""
+    columns = _columns(panels, kind)
     # A lone plot of a search runs across the page.
     wide = len(panels) == 1 and kind == "traces"
     width = WIDTH * (2.2 if wide else columns)
     if kind:
         notes = [KINDS[kind].caption, *notes]
     lines = [line for note in notes for line in textwrap.wrap(note, int(15.5 * width))]
+    warned = textwrap.wrap(warning or "", int(12 * width))
     heights = [
         max(panel.height for panel in panels[k : k + columns])
         for k in range(0, len(panels), columns)
     ]
-    above, below = 0.4 * bool(kind), 0.15 * len(lines) + 0.15 * bool(lines)
+    above = 0.4 * bool(kind) + 0.155 * len(warned) + 0.2 * bool(warned)
+    below = 0.15 * len(lines) + 0.15 * bool(lines)
     height = above + sum(heights) + below
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # from a file's name
+    with matplotlib.rc_context(_STYLE):
         # The title and the notes lie outside the panels' rectangle, so nothing runs into them.
         layout = ConstrainedLayoutEngine(rect=(0, below / height, 1, sum(heights) / height))
-        figure = Figure((width, height), layout=layout)
+        figure = _Figure((width, height), layout=layout)
         grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
         for place, panel in enumerate(panels):
-            axes = figure.add_subplot(grid[place])
-            panel.draw(axes)
-            axes.set_title(textwrap.fill(panel.title, int(10 * width / columns), max_lines=3))
+            _draw(panel, figure.add_subplot(grid[place]), width / columns)
         if kind:
             figure.text(0.1 / width, 1 - 0.27 / height, KINDS[kind].title, size=13, weight="bold")
+        if warned:
+            figure.text(0.16 / width, 1 - 0.47 / height, "\n".join(warned), va="top", **_WARNING)
         figure.text(0.1 / width, 0.1 / height, "\n".join(lines), size=8, color=palette.LABEL)
-        file = io.BytesIO()
-        metadata = {"Date": None} if form == "svg" else {}
-        figure.savefig(file, format=form, dpi=DOTS_PER_INCH, metadata=metadata)
-    return file.getvalue()
+    return figure
+
+
+def draw_on(axes: list[Axes], panels: Sequence[Panel], kind: str, warned: bool) -> Figure:
+    """On a caller's axes: one for each panel, or one whose room is divided among them."""
+    figure, columns = axes[0].figure.figure, _columns(panels, kind)
+    with matplotlib.rc_context(_STYLE):
+        if len(axes) == 1 < len(panels) and (room := axes[0].get_subplotspec()):
+            axes[0].set_axis_off()
+            grid = room.subgridspec(-(-len(panels) // columns), columns)
+            axes = [axes[0].figure.add_subplot(grid[place]) for place in range(len(panels))]
+        if len(axes) < len(panels):
+            raise InputError(f"This plot has {len(panels)} panels, so ax needs as many axes.")
+        for panel, each in zip(panels, axes, strict=False):
+            _draw(panel, each, WIDTH)
+        if warned:
+            text = "Different samplers made these groups.\nCompare those of `gpusearch sample`."
+            axes[0].annotate(text, (0, 1), (0, 26), "axes fraction", "offset points", **_WARNING)
+    return figure
+
+
+def _columns(panels: Sequence[Panel], kind: str) -> int:
+    return (KINDS[kind].columns if kind else 0) or (2 if len(panels) == 4 else min(len(panels), 3))
+
+
+def _draw(panel: Panel, axes: Axes, inches: float) -> None:
+    panel.draw(axes)
+    axes.set(title=textwrap.fill(panel.title, int(10 * inches), max_lines=3), label=panel.title)
 
 
 def per_cent(share: float, _place: object = None) -> str:

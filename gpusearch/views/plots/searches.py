@@ -12,7 +12,7 @@ from gpusearch.analysis import traces as tracing
 from gpusearch.analysis.budgets import BudgetCurve, budget_curve
 from gpusearch.analysis.study import Study
 from gpusearch.analysis.survey import sampler
-from gpusearch.analysis.tally import Estimate
+from gpusearch.analysis.tally import Interval
 from gpusearch.jobs.batch import Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.store.stored import StoredJob
@@ -82,7 +82,7 @@ def _draw_success(curve: BudgetCurve, axes: Axes) -> None:
 
 
 def _draw_yield(curve: BudgetCurve, axes: Axes) -> None:
-    per_million = Estimate(*(1e6 * part for part in curve.games_per_step))
+    per_million = Interval(*(1e6 * part for part in curve.games_per_step))
     _against_budget(axes, curve, per_million, "games per million steps")
     if curve.best is None:
         verdict = "no restart was solved"
@@ -95,7 +95,7 @@ def _draw_yield(curve: BudgetCurve, axes: Axes) -> None:
     axes.text(0.98, 0.98, verdict, color=SERIES[1], ha="right", va="top", transform=axes.transAxes)
 
 
-def _against_budget(axes: Axes, curve: BudgetCurve, found: Estimate, label: str) -> None:
+def _against_budget(axes: Axes, curve: BudgetCurve, found: Interval, label: str) -> None:
     # Begin a little before the quickest game.
     first = np.searchsorted(curve.budgets, curve.budgets[(found.value > 0).argmax()] // 2)
     band(axes, curve.budgets[first:], found.at(slice(first, None)), 0, label)

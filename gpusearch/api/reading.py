@@ -1,0 +1,204 @@
+"""Reading, converting and checking games. Each keyword is the command's option of that name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gpusearch.analysis.conditions import MAX_UNLIKE, Condition, parse_condition, parse_order
+from gpusearch.api import sources
+from gpusearch.api.game import Game, GameList
+from gpusearch.api.problem import PROBLEM_KEYWORDS, problem_options
+from gpusearch.api.values import ArgumentError, file_path, shown, text, truth, whole
+from gpusearch.check import files as check
+from gpusearch.errors import InputError
+from gpusearch.formats.entry import Entry
+from gpusearch.rules.problem import Problem
+from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
+from gpusearch.runtime.options import ProblemOptions
+from gpusearch.store.game_file import GameFile, checked
+from gpusearch.store.stored import GameBlock
+from gpusearch.views.terminal.progress import meter
+
+if TYPE_CHECKING:
+    from gpusearch.analysis.selection import Selection
+    from gpusearch.views.export import Progress
+
+Where = str | Iterable[str] | None
+
+
+def read(
+    source: sources.Source,
+    *,
+    game: int | None = None,
+    limit: int | None = None,
+    where: Where = None,
+    sort: str | None = None,
+    unlike: int | None = None,
+    progress: bool = False,
+    **rules: Any,
+) -> list[Game]:
+    """The positions in a file, a text, an array, a `Run` or games, as a list that draws itself.
+
+    `game` takes that one, or `limit` games from there on. `where` ("holes<=4", or a list of such
+    conditions), `unlike` and `sort` choose as in `gpusearch show`. `rules` are the keywords of
+    `Problem` that say how to read a board, such as `variant` and `colours`.
+    """
+    with opened(source, rules) as file:
+        return GameList(g for _, g in chosen(file, game, limit, where, sort, unlike, progress))
+
+
+def export(
+    source: sources.Source,
+    output: str | os.PathLike[str] | None = None,
+    format: str | None = None,
+    *,
+    overwrite: bool = False,
+    game: int | None = None,
+    limit: int | None = None,
+    where: Where = None,
+    sort: str | None = None,
+    unlike: int | None = None,
+    progress: bool = False,
+    **rules: Any,
+) -> dict[str, Any]:
+    """Write games as `gpusearch export` does. Returns how many `games`, and the `files` written.
+
+    `format` is text, csv, blksgf, svg or png; by default the suffix of `output` tells it. The
+    other keywords are those of `read`.
+    """
+    from gpusearch.views.export import Export, format_of
+
+    if output is not None:
+        file_path("output", output)
+    name = None if output is None else os.fsdecode(output)  # a Path would drop a folder's last /
+    kind, options = format_of(name, text(format)), read_options(rules)
+    game, limit = whole("game", game, 0), whole("limit", limit)
+    asked = game, _selection(game, where, sort, unlike), limit, truth("overwrite", overwrite)
+    with GameFile(sources.source("source", source), **options.rules_alone()) as file:
+        games, files = Export(file, kind, name, *asked, meters(progress), options.files).write()
+    return {"games": games, "files": list(map(str, files))}
+
+
+def verify(*files: sources.Source, progress: bool = False, **problem: Any) -> dict[str, Any]:
+    """Check that every game is perfect, and meets what any keywords of `Problem` ask.
+
+    Returns what `gpusearch verify --json` prints: how many are `perfect` and `refused`, and the
+    first `refusals` of each file. Raises InputError only for what cannot be read.
+    """
+    return totals(verifications(files, progress, problem))
+
+
+def opened(source: Any, rules: dict[str, Any]) -> GameFile:
+    return GameFile(sources.source("source", source), **read_options(rules).rules_alone())
+
+
+def legal_game(source: Any, number: int | None, rules: dict[str, Any]) -> Game:
+    """The one position that a command is asked about. Raises InputError if it is illegal."""
+    with opened(source, rules) as file:
+        game = Game(file.pick(number))
+    game._check(source)
+    return game
+
+
+def chosen(
+    file: GameFile, game: Any, limit: Any, where: Any, sort: Any, unlike: Any, progress: Any
+) -> Iterator[tuple[int, Game]]:
+    """The games that `read` gives, each with its place in the file."""
+    first, run = whole("game", game, 0), file.run
+    limit = whole("limit", limit) or (None if first is None else 1)
+
+    def games_of(item: GameBlock | Entry) -> Iterable[Game]:
+        if isinstance(item, Entry):
+            return [Game(item)]
+        block = run.normalised(checked(item)) if run else item
+        return (Game(block, index) for index in range(len(block)))
+
+    if conditions(where) or (sort, unlike) != (None, None):
+        with meters(progress)("Choosing", file.length) as advance:
+            picked = list(_selection(first, where, sort, unlike).pick(file.games(advance), limit))
+        for each in picked:
+            one = each.games[each.row : each.row + 1]
+            block = one.job and GameBlock(
+                one.job, one.numbers, one.placements.astype(np.uint16), one.log_weights
+            )
+            yield from ((each.game, game) for game in games_of(block or Entry(each.position)))
+        return
+    if first is not None and (run or file.held):
+        file.game(first)  # raises if there is no such game
+    start = first or 0
+    items = run.games_between(start, run.games) if run else file.held or file.entries_from(start)
+    games = (game for item in items for game in games_of(item))
+    yield from enumerate(islice(islice(games, start * bool(file.held), None), limit), start)
+
+
+def verifications(
+    files: Iterable[Any], progress: bool, problem: dict[str, Any]
+) -> Iterator[tuple[str, check.Verification]]:
+    options = read_options(problem)
+
+    def ask(rules: Ruleset) -> Problem | None:
+        return options.problem("C1", rules) if options.has_constraints else None
+
+    for source in sources.sources(files):
+        with (
+            GameFile(source, **options.rules_options) as file,
+            meters(progress)(f"Verifying {source}", check.workload(file)) as advance,
+        ):
+            found = check.verify(file, ask, advance)
+        yield str(source), found
+
+
+def totals(checks: Iterable[tuple[str, check.Verification]]) -> dict[str, Any]:
+    checks = list(checks)
+    return {
+        "perfect": sum(found.perfect for _, found in checks),
+        "refused": sum(found.refused for _, found in checks),
+        "refusals": [_record(name, each) for name, found in checks for each in found.refusals],
+    }
+
+
+def read_options(keywords: dict[str, Any]) -> ProblemOptions:
+    for name in keywords.keys() - PROBLEM_KEYWORDS:
+        raise ArgumentError(f"{name!r} is no option here, and no keyword of a Problem.")
+    return problem_options(**keywords)
+
+
+def conditions(where: Any) -> tuple[Condition, ...]:
+    texts = [where] if isinstance(where, str) else () if where is None else where
+    if not isinstance(texts, Iterable):
+        raise ArgumentError(f'where is text such as "holes<=4", not {shown(where)}.')
+    return tuple(parse_condition(str(each)) for each in texts)
+
+
+def meters(progress: Any) -> Progress:
+    wanted = truth("progress", progress)
+    return lambda doing, total: meter(doing, total * wanted)
+
+
+def _selection(game: int | None, where: Any, sort: Any, unlike: Any) -> Selection:
+    from gpusearch.analysis.selection import Selection  # which loads numba
+
+    order = None if sort is None else parse_order(str(sort))
+    selection = Selection(conditions(where), order, whole("unlike", unlike, 1, MAX_UNLIKE))
+    if game is not None and selection:
+        raise InputError("--game names one game. Leave it out to use --where, --sort or --unlike.")
+    return selection
+
+
+def _record(name: str, refusal: check.Refusal) -> dict[str, Any]:
+    fault, rules = refusal.verdict.fault, refusal.rules
+    return {
+        "file": name,
+        "game": refusal.game,
+        "verdict": str(refusal.verdict.standing),
+        "reason": refusal.verdict.reason,
+        "rule": fault and fault.rule,
+        "colour": fault and COLOUR_NAMES[fault.move.colour],
+        "piece": fault and rules.piece_on(fault.move.squares),
+        "squares": fault and rules.board.names(fault.squares).split(","),
+    }
