@@ -60,15 +60,13 @@ def main():
             if not np.array_equal(boards, plain):
                 raise SystemExit("The boards differ.")
             del boards, plain
-            _, measures = timed(run.measures)
+            _, table = timed(run.measures)
             _, export = timed(lambda: run.export(Path(folder, "games.csv")))
             some = run[:20_000]
             _, loop = timed(lambda: [game.board for game in some])
     print(f"CPU seconds for {games:,} games")
-    print(f"boards()    {ours:6.2f}  h5py {theirs:6.2f}  ratio {ours / theirs:.2f} (at most 2)")
-    print(
-        f"measures()  {measures:6.2f}  CSV  {export:6.2f}  ratio {measures / export:.2f} (at most 1)"
-    )
+    print(f"boards()    {ours:6.2f}  h5py {theirs:6.2f}  ratio {ours / theirs:.2f}, at most 2")
+    print(f"measures()  {table:6.2f}  CSV  {export:6.2f}  ratio {table / export:.2f}, at most 1")
     print(f"game.board  {loop * games / len(some):6.2f}")
 
 

@@ -28,6 +28,7 @@ class Distinct:
     def __init__(self, depth: int = 0) -> None:
         self._depth = depth  # how many times these fingerprints have been split into files
         self._held, self._size = [np.zeros((0, 2), np.uint64)], 0
+        self._due = 0  # the size at which repeats are next dropped
         self._piles: list[IO[bytes]] = []
         self._files = ExitStack()
         weakref.finalize(self, self._files.close)
@@ -35,7 +36,7 @@ class Distinct:
     def add(self, prints: Prints) -> None:
         self._held.append(prints)
         self._size += len(prints)
-        if self._size > IN_MEMORY:
+        if self._size > self._due:
             self._compact(IN_MEMORY // 2)
 
     def count(self) -> int:
@@ -54,6 +55,7 @@ class Distinct:
                 pile.write(prints[digits == digit].tobytes())
             prints = prints[:0].copy()
         self._held, self._size = [prints], len(prints)
+        self._due = IN_MEMORY if self._piles else min(4 * len(prints), IN_MEMORY)
 
 
 def count_distinct(blocks: Iterable[GameBlock]) -> int:
