@@ -138,9 +138,10 @@ class Measured:
 
 def _worded(word: Callable[..., str], *columns: Column) -> Column:
     """`word` of each row, called once for each different row."""
-    rows = list(map(tuple, np.column_stack(columns).tolist()))
-    words = {row: word(*row) for row in set(rows)}
-    return np.array([words[row] for row in rows], str)
+    rows = np.column_stack(columns).astype(np.intp)
+    keys = np.ravel_multi_index(tuple(rows.T + 1), rows.max(axis=0, initial=0) + 2)  # none is -1
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    return np.array([word(*row) for row in rows[firsts].tolist()], str)[which]
 
 
 def measure(block: GameBlock | Games) -> dict[str, Column]:
