@@ -20,7 +20,7 @@ from gpusearch.analysis.measures import Measured
 from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import Figures
 from gpusearch.analysis.survey import Group
-from gpusearch.analysis.tally import ENOUGH_GAMES, Estimate, estimate, wilson
+from gpusearch.analysis.tally import ENOUGH_GAMES, Interval, estimate, wilson
 from gpusearch.cli.inputs import progress
 from gpusearch.engines.local.engine import REVISIONS
 from gpusearch.errors import GpusearchError, InputError
@@ -57,14 +57,14 @@ class Row(NamedTuple):
 
     name: str
     families: tuple[str, ...]
-    figure: Callable[..., Estimate]  # of the tallies of those families
+    figure: Callable[..., Interval]  # of the tallies of those families
     least: float
     most: float
     form: str = ".2f"
     no_effect: float | None = None
 
 
-def verdict(found: Estimate, least: float, most: float, no_effect: float | None = None) -> str:
+def verdict(found: Interval, least: float, most: float, no_effect: float | None = None) -> str:
     if least <= found.low and found.high <= most:
         return "holds"
     if not (found.high < least or most < found.low):
@@ -76,7 +76,7 @@ def verdict(found: Estimate, least: float, most: float, no_effect: float | None 
     return "fails"
 
 
-def of(figure: Callable[..., object]) -> Callable[..., Estimate]:
+def of(figure: Callable[..., object]) -> Callable[..., Interval]:
     return lambda *tallies: estimate(figure, *tallies)
 
 
@@ -92,7 +92,7 @@ def wide_inner(figures: Figures):
     return figures.empty_map()[figures.geometry.depth >= 2].mean()
 
 
-def contact_gap(*tallies) -> Estimate:
+def contact_gap(*tallies) -> Interval:
     """The root mean square by which two families' contacts differ, less what noise explains.
 
     Of one family, the same for its contacts and chance.
@@ -108,7 +108,7 @@ def contact_gap(*tallies) -> Estimate:
         for t in tallies
     ]
     square = estimate(lambda *figures: np.mean(gaps(*figures) ** 2 - sum(spread)), *tallies)
-    return Estimate(*np.sqrt(square.clipped()))
+    return Interval(*np.sqrt(square.clipped()))
 
 
 def claims() -> Iterator[tuple[str, str, list[Row]]]:

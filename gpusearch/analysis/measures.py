@@ -138,15 +138,29 @@ class Measured:
 
 def _worded(word: Callable[..., str], *columns: Column) -> Column:
     """`word` of each row, called once for each different row."""
-    rows = list(map(tuple, np.column_stack(columns).tolist()))
-    words = {row: word(*row) for row in set(rows)}
-    return np.array([words[row] for row in rows], str)
+    rows = np.column_stack(columns).astype(np.intp)
+    keys = np.ravel_multi_index(tuple(rows.T + 1), rows.max(axis=0, initial=0) + 2)  # none is -1
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    return np.array([word(*row) for row in rows[firsts].tolist()], str)[which]
 
 
 def measure(block: GameBlock | Games) -> dict[str, Column]:
     """A column for each measure. One that does not apply to the board is NaN."""
     measured = Measured(block if isinstance(block, Games) else Games.from_block(block))
     return {name: measured[name] for name in MEASURES}
+
+
+def table(block: GameBlock) -> dict[str, Column]:
+    """The columns of a CSV export after `game`. Only a flat board has measures."""
+    job, count = block.job, len(block)
+    columns = {
+        "restart": block.numbers,
+        "seed": np.full(count, job.seed, np.uint64),
+        "family": np.full(count, job.problem.family),
+        "log_weight": np.zeros(count) if block.log_weights is None else block.log_weights,
+        "origin": np.full(count, origin(job)),
+    }
+    return columns if job.problem.rules.board.lattice == "cube" else columns | measure(block)
 
 
 def measure_position(position: Position) -> dict[str, Any]:
