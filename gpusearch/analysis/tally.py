@@ -49,7 +49,6 @@ class Interval(NamedTuple):
         return f"{value} ({low} to {high})" if np.isfinite(self.high) else value
 
 
-Estimate = Interval  # as bench/claims.py spells it
 
 
 class Tally:

@@ -16,8 +16,8 @@ from gpusearch.api.values import ArgumentError, file_path, shown
 from gpusearch.errors import InputError
 from gpusearch.formats.marks import BLANK, EMPTY_MARK, HOLE_MARK
 from gpusearch.formats.reading import InMemory, Readable
-from gpusearch.rules.board import Hexagon
-from gpusearch.rules.cubes.structure import Structure
+from gpusearch.rules.lattices.triangle import Hexagon
+from gpusearch.rules.lattices.cube import Structure
 from gpusearch.rules.ruleset import COLOUR_LETTERS
 from gpusearch.rules.variants import VARIANTS
 
