@@ -1,8 +1,8 @@
-"""Tunes the leanings in `gpusearch/engines/population/guide.py`, which steer counts and samples.
+"""Tunes the numbers in `gpusearch/engines/population/guide.py`, which steer counts and samples.
 
     python bench/tune_guide.py full --generations 25
 
-The mean weight is the count whatever the leaning. So the larger the mean of the weights' square
+The mean weight is the count whatever they are. So the larger the mean of the weights' square
 roots, the more even they are. That measure, unlike the variance, is steady under a heavy tail.
 """
 
@@ -37,7 +37,7 @@ def main():
     parser.add_argument("--generations", type=int, default=25)
     given = parser.parse_args()
     problem, budget, restarts = TRIALS[given.profile]
-    start = guide.leaning(problem)
+    start = guide.tuning_for(problem)
     values = [np.atleast_1d(getattr(start, name)) for name in TUNED]
 
     def decoded(point):
@@ -46,7 +46,7 @@ def main():
         return start._replace(**dict(zip(TUNED, plain, strict=True)))
 
     def evenness(point, seed):
-        with patch.object(guide, "leaning", return_value=decoded(point)):
+        with patch.object(guide, "tuning_for", return_value=decoded(point)):
             worker = PopulationWorker(
                 Job.new(Estimate(), problem, Settings(budget=budget), seed), CpuProcessor()
             )

@@ -1,6 +1,6 @@
 """What the devices ask of an algorithm. Importing an engine's class must not import numba."""
 
-import importlib
+import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +13,7 @@ from gpusearch.jobs.job import Job
 
 class Engine(ABC):
     kernel: str  # the name of its file and function, in its folder and in `kernels/`
+    worker_class: ClassVar[str]  # by name, since importing it loads numba
     has_cuda: ClassVar[bool] = True
     # Whether a restart is a single line of search, with a trace and a budget that it may use up.
     # Otherwise it fills a GPU, and a thread beside that would only make the run wait.
@@ -23,7 +24,6 @@ class Engine(ABC):
     def revision(self) -> int:
         """It rises with any change to what a seed finds, which voids checkpoints and replays."""
 
-    @abstractmethod
     def worker(
         self,
         job: Job,
@@ -32,10 +32,12 @@ class Engine(ABC):
         allowance: int | None = None,
     ) -> Worker:
         """Restarts in `traced` come with their traces. `allowance` fixes the steps of a launch."""
+        made: Worker = pkgutil.resolve_name(self.worker_class)(job, processor, traced, allowance)
+        return made
 
 
 def numba_kernel(name: str) -> Callable[..., None]:
     (file,) = Path(__file__).parent.glob(f"*/{name}.py")
-    module = importlib.import_module(f"{__package__}.{file.parent.name}.{name}")
+    module = pkgutil.resolve_name(f"{__package__}.{file.parent.name}.{name}:")
     function: Callable[..., None] = getattr(module, name)
     return function

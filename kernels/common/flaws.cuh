@@ -7,7 +7,7 @@ DEVICE int loose_groups(const Tables &tables, const Board &board, int colour, in
   Row left = trunk(tables, board, colour), starts = tables.starts[colour][lane()];
   Row last = board.own[colour][lane()] ^ left;
   int groups = 0;
-  if (LAST_SLOT >= 0 && anywhere(last))
+  if (LAST_ENTRY >= 0 && anywhere(last))
     groups += !anywhere(last & (anywhere(left) ? neighbours(left).around : starts));
   Row root = left & starts;
   left ^= flood(SHARED_STARTS ? first_square(root) : root, left, true);

@@ -1,6 +1,6 @@
 // The order of pieces. A key is a rank above a piece, and 0 stands for none.
 #pragma once
-#include "dice.cuh"
+#include "rng.cuh"
 
 template <typename Where> DEVICE bool in_hand(const Where &position, int colour) {
   return position.moves[colour][lane()] == HELD;
@@ -18,7 +18,7 @@ DEVICE int piece_keys(const Tables &tables, const i32 (*ranks)[LANES], int colou
   return (ranks[colour][lane()] + noise(salt, piece, tables.order_noise)) << PIECE_BITS | piece;
 }
 
-// The keys of this lane's slot in each colour, highest first.
+// The keys of this lane's entry in each colour, highest first.
 struct Queue {
   int keys[COLOURS] = {};
 

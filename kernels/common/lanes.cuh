@@ -1,10 +1,21 @@
-// A warp runs one search, and a lane holds one row of a board or one slot of a hand.
+// A warp runs one search, and a lane holds one row of a board or one entry of a hand.
 // Every lane calls every function here together. Lanes part ways only to score their own sites.
 #pragma once
 #include "layout.cuh"
 #include "problem.cuh"
 
 #define DEVICE __device__ __forceinline__
+// Six blocks of four warps fill half of the largest multiprocessor's slots or more, but for the
+// data-centre parts, which take eight.
+#define KERNEL extern "C" __global__ __launch_bounds__(WARPS_PER_BLOCK * LANES, BLOCKS) void
+
+#if __CUDA_ARCH__ == 750
+constexpr int BLOCKS = 4;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
+constexpr int BLOCKS = 8;
+#else
+constexpr int BLOCKS = 6;
+#endif
 
 #if TRIANGLES
 using Row = u64;

@@ -1,4 +1,4 @@
-// Putting pieces down and taking them up. Outside `toggle`, a lane touches only its own row and slot.
+// Putting pieces down and taking them up. Outside `toggle`, a lane touches only its own row and entry.
 #pragma once
 #include "board.cuh"
 
@@ -12,9 +12,9 @@ struct Reach { Row open, anchors; };
 
 DEVICE Place unpack(u32 move) { return {move >> SHAPE_SHIFT, (move >> ROW_SHIFT) & 31, move & 63}; }
 DEVICE u32 colour_of(u32 piece) { return FREE_COLOURS > 1 ? piece / LANES : 0; }
-DEVICE u32 slot_of(u32 piece) { return FREE_COLOURS > 1 ? piece % LANES : piece; }
+DEVICE u32 entry_of(u32 piece) { return FREE_COLOURS > 1 ? piece % LANES : piece; }
 
-// This lane's row or slot of a colour. One flat index takes fewer instructions than two.
+// This lane's row or entry of a colour. One flat index takes fewer instructions than two.
 template <typename Entry> DEVICE Entry &lane_entry(Entry (&table)[COLOURS][LANES], u32 colour) {
   return (&table[0][0])[colour * LANES | lane()];
 }
@@ -30,7 +30,7 @@ DEVICE void copy_position(Target &target, const Source &source) {
 
 // The move that a piece has made, or HELD or BOXED.
 template <typename Where> DEVICE int move_made(const Where &position, u32 piece) {
-  return __shfl_sync(WARP, lane_entry(position.moves, colour_of(piece)), slot_of(piece));
+  return __shfl_sync(WARP, lane_entry(position.moves, colour_of(piece)), entry_of(piece));
 }
 
 // Only the column's own bits of `move` count.
@@ -79,20 +79,20 @@ DEVICE void toggle(const Tables &tables, Board &board, u32 colour, int move) {
 
 // The move is noted first: with one lane's store last, the compiler would make the lanes part ways.
 DEVICE void put(const Tables &tables, Board &board, u32 piece, int move) {
-  if (lane() == slot_of(piece)) lane_entry(board.moves, colour_of(piece)) = move;
+  if (lane() == entry_of(piece)) lane_entry(board.moves, colour_of(piece)) = move;
   toggle(tables, board, colour_of(piece), move);
 }
 
 DEVICE void lift(const Tables &tables, Board &board, u32 piece) {
   toggle(tables, board, colour_of(piece), move_made(board, piece));
-  if (lane() == slot_of(piece)) lane_entry(board.moves, colour_of(piece)) = HELD;
+  if (lane() == entry_of(piece)) lane_entry(board.moves, colour_of(piece)) = HELD;
 }
 
 // The squares from which a colour may grow: all its own, but for a piece that comes last.
 DEVICE Row trunk(const Tables &tables, const Board &board, u32 colour) {
   Row own = board.own[colour][lane()];
-  if (LAST_SLOT < 0) return own;
-  int last = move_made(board, colour * LANES + u32(LAST_SLOT));
+  if (LAST_ENTRY < 0) return own;
+  int last = move_made(board, colour * LANES + u32(LAST_ENTRY));
   return last < BOXED ? own ^ body(tables, last) : own;
 }
 
@@ -100,7 +100,7 @@ DEVICE Row trunk(const Tables &tables, const Board &board, u32 colour) {
 DEVICE Reach reach(const Tables &tables, const Board &board, u32 colour) {
   Row own = lane_entry(board.own, colour);
   Neighbours near = neighbours(own);
-  if (LAST_SLOT >= 0) {
+  if (LAST_ENTRY >= 0) {
     own = trunk(tables, board, colour);
     near.around = neighbours(own).around;
   }

@@ -65,9 +65,9 @@ DEVICE Row columns_of(const Tables &tables, u32 first_shape, u32 site) {
 }
 
 // Lists the sites by orientation and row, and returns how many there are.
-DEVICE u32 find_sites(const Tables &tables, Sites &sites, u32 slot, Reach room) {
+DEVICE u32 find_sites(const Tables &tables, Sites &sites, u32 entry, Reach room) {
   u32 found[ORIENTATIONS] = {}, any = 0, count = 0;
-  each_orientation(tables.piece_numbers[slot], Line(room), [&](int orientation, Fit fit) {
+  each_orientation(tables.piece_numbers[entry], Line(room), [&](int orientation, Fit fit) {
     any |= found[orientation] = fit.open & fit.attached & (TRIANGLES ? SITE_COLUMNS : ~0u);
   });
   if (!__any_sync(WARP, any)) return 0;

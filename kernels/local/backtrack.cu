@@ -5,7 +5,7 @@
 constexpr int UNKNOWN = ANY_KEY;  // a runner-up that must be looked for again
 
 // Gives the next level to the piece with the highest of a colour's keys, if it has one left.
-DEVICE void schedule(Search &search, int &keys, int &depth) {
+DEVICE void assign_level(Search &search, int &keys, int &depth) {
   int key = greatest(keys);
   if (!key) return;
   if (keys == key) search.state.levels[depth].piece = piece_of(key), keys = 0;
@@ -21,14 +21,14 @@ DEVICE void plan(const Tables &tables, Search &search) {
     bool unplanned = in_hand(board, colour);
     if (!anywhere(board.own[colour][lane()] & tables.starts[colour][lane()])) {
       keys[colour] = unplanned ? piece_keys(tables, tables.opener_rank, colour, salt) : 0;
-      schedule(search, keys[colour], depth);
+      assign_level(search, keys[colour], depth);
       unplanned = keys[colour] != 0;
     }
     keys[colour] = unplanned ? piece_keys(tables, tables.rank, colour, salt) : 0;
   }
 #pragma unroll 1
   for (int round = 0; round < MAX_SIDE; round++)
-    for (int colour = 0; colour < FREE_COLOURS; colour++) schedule(search, keys[colour], depth);
+    for (int colour = 0; colour < FREE_COLOURS; colour++) assign_level(search, keys[colour], depth);
   once([&] { search.progress.depth = 0, search.progress.last_depth = depth; });
 }
 
@@ -60,8 +60,8 @@ DEVICE bool advance(const Tables &tables, Search &search, u32 &depth, u32 last_d
     keys = {level.runner_up, UNKNOWN};
     if (keys.best == UNKNOWN) {
       Reach room = reach(tables, search.board, colour_of(level.piece()));
-      const Taste &taste = (&tables.first_taste)[depth >= tables.first_moves * FREE_COLOURS];
-      keys = best_two(tables, search.board, search.sites, level.piece(), room, taste, level.salt,
+      const Weights &weights = (&tables.first_weights)[depth >= tables.first_moves * FREE_COLOURS];
+      keys = best_two(tables, search.board, search.sites, level.piece(), room, weights, level.salt,
                       level.key);
     }
     if (keys.best) break;
@@ -81,7 +81,8 @@ DEVICE bool advance(const Tables &tables, Search &search, u32 &depth, u32 last_d
 // last of them, so they end with any step that is traced or that goes deeper than all before.
 DEVICE u32 take_steps(const Tables &tables, Search &search, u32 most, bool &dry) {
   Progress &progress = search.progress;
-  const u32 salts = roll(progress.stream, progress.steps + lane()), last_depth = progress.last_depth;
+  const u32 salts = random_word(progress.stream, progress.steps + lane());
+  const u32 last_depth = progress.last_depth;
   u32 depth = progress.depth, steps = 0;
   const int given = progress.pieces - depth * SYMMETRIES;
   const u32 usual_depth = lesser<u32>((progress.deepest - given) / SYMMETRIES, last_depth - 1);

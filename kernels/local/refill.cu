@@ -16,22 +16,22 @@ DEVICE int gap_energy(const Tables &tables, const Board &board) {
 }
 
 // Where to ruin: mostly at a gap, and by preference at one that must go.
-DEVICE Row targets(const Tables &tables, const Position &position, u32 dice) {
+DEVICE Row targets(const Tables &tables, const Position &position, u32 bits) {
   Row empty = position.empty[lane()];
-  if (int(dice >> 27) < tables.roaming || !anywhere(empty)) return tables.usable[lane()];
-  if (CENTRAL_HOLE && (dice >> 26) & 1 && anywhere(position.strays[lane()]))
+  if (int(bits >> 27) < tables.roaming || !anywhere(empty)) return tables.usable[lane()];
+  if (CENTRAL_HOLE && (bits >> 26) & 1 && anywhere(position.strays[lane()]))
     return position.strays[lane()];
   return empty;
 }
 
 // Pieces that stay in hand grow dearer, until the search trades them for others.
-DEVICE void grow_worry(const Tables &tables, Search &search) {
+DEVICE void grow_penalties(const Tables &tables, Search &search) {
   int missing = 0;
   for (int colour = 0; colour < FREE_COLOURS; colour++) {
     bool held = in_hand(search.state.accepted, colour);
-    i32 &worry = search.state.worry[colour][lane()];
-    worry = ((worry * 31) >> 5) + (held ? tables.frustration : 0);
-    missing += held ? tables.cost[lane()] + worry : 0;
+    i32 &penalty = search.state.penalty[colour][lane()];
+    penalty = ((penalty * 31) >> 5) + (held ? tables.frustration : 0);
+    missing += held ? tables.cost[lane()] + penalty : 0;
   }
   missing = total(missing);
   once([&] {
@@ -45,20 +45,20 @@ DEVICE bool step(const Tables &tables, Control &control, Search &search) {
   Board &trial = search.board;
   Progress &progress = search.progress;
   bool first = progress.steps == 0;
-  const auto [dice, salt] = rolls(progress);
+  const auto [bits, salt] = step_words(progress);
   int affordable = UNLIMITED, limit = UNLIMITED;
   if (first) {
     freeze(tables, search);
   } else {
-    if (!(progress.steps & 15)) grow_worry(tables, search);
-    if (!ruin(tables, search, targets(tables, search.state.accepted, dice), dice)) return false;
+    if (!(progress.steps & 15)) grow_penalties(tables, search);
+    if (!ruin(tables, search, targets(tables, search.state.accepted, bits), bits)) return false;
     // Drawing the threshold first lets a step that is already lost stop early.
     int threshold = tables.thresholds[salt % THRESHOLDS];
     limit = progress.energy + threshold;
     affordable = progress.missing + progress.flaw_cost + threshold + tables.slack;
   }
-  const Taste &taste = first ? tables.first_taste : tables.taste;
-  int missing = refill_hand(tables, search, taste, salt, affordable);
+  const Weights &weights = first ? tables.first_weights : tables.weights;
+  int missing = refill_hand(tables, search, weights, salt, affordable);
   if (missing > affordable) return false;
   bool changed = first;
   for (int colour = 0; colour < FREE_COLOURS; colour++) changed |= moved(search, colour);

@@ -8,20 +8,9 @@
 #define BUFFERS                                                                                \
   const Tables *all_tables, const u8 *leads, Control *control, State *states, const u64 *queue, \
       Result *results, u16 *games, u8 *traces, u32 slots
-// Six blocks of four warps fill half of the largest multiprocessor's slots or more, but for the
-// data-centre parts, which take eight.
-#define KERNEL extern "C" __global__ __launch_bounds__(WARPS_PER_BLOCK * LANES, BLOCKS) void
-
-#if __CUDA_ARCH__ == 750
-constexpr int BLOCKS = 4;
-#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
-constexpr int BLOCKS = 8;
-#else
-constexpr int BLOCKS = 6;
-#endif
 
 // Places in a restart's random stream. Those of its steps count up from 0.
-constexpr int ORDER_ROLL = -1, LEAD_ROLLS = -32;
+constexpr int ORDER_COUNTER = -1, LEAD_COUNTERS = -32;
 
 // The hot part of a slot, which stays in shared memory during a launch. In registers, the progress
 // would leave too few of them for half occupancy. It changes only through `once`.
@@ -65,9 +54,11 @@ DEVICE bool claim(const Tables &tables, Control &control, Search &search, const 
   return true;
 }
 
-DEVICE u32 order_salt(const Search &search) { return roll(search.progress.stream, ORDER_ROLL); }
+DEVICE u32 order_salt(const Search &search) {
+  return random_word(search.progress.stream, ORDER_COUNTER);
+}
 
-DEVICE int lead_slot(const Search &search, const u8 *leads, int colour, int index) {
+DEVICE int lead_entry(const Search &search, const u8 *leads, int colour, int index) {
   if (index >= MAX_LEAD) return NO_PIECE;
   return leads[(search.state.lead * COLOURS + colour) * MAX_LEAD + index];
 }
@@ -81,12 +72,12 @@ DEVICE bool place_leads(const Tables &tables, Search &search, const u8 *leads) {
     Row anchors = tables.starts[colour][lane()], led = 0;
 #pragma unroll 1
     for (int index = 0; index < MAX_LEAD; index++) {
-      int slot = lead_slot(search, leads, colour, index), piece = colour * LANES + slot;
-      if (slot == NO_PIECE) break;
+      int entry = lead_entry(search, leads, colour, index), piece = colour * LANES + entry;
+      if (entry == NO_PIECE) break;
       if (move_made(search.board, piece) == HELD) {
         Reach room = {reach(tables, search.board, colour).open, anchors};
-        u32 salt = roll(search.progress.stream, LEAD_ROLLS + colour * MAX_LEAD + index);
-        int key = best_two(tables, search.board, search.sites, piece, room, tables.lead_taste, salt,
+        u32 salt = random_word(search.progress.stream, LEAD_COUNTERS + colour * MAX_LEAD + index);
+        int key = best_two(tables, search.board, search.sites, piece, room, tables.lead_weights, salt,
                            ANY_KEY).best;
         if (!key) return false;
         put(tables, search.board, piece, move_of(tables, piece, key));
@@ -132,16 +123,16 @@ DEVICE void write_game(const Tables &tables, Search &search, const u8 *leads, u1
     int keys = boxed ? 0 : piece_keys(tables, tables.rank, colour, order_salt(search));
     Row anchors = tables.starts[colour][lane()], played = 0;
     for (int index = 0, key = ANY_KEY; (key = greatest(keys < key ? keys : 0));) {
-      int slot = lead_slot(search, leads, colour, index);
-      slot = slot == NO_PIECE ? piece_of(key) % LANES : slot;
-      int move = move_made(search.board, colour * LANES + slot);
+      int entry = lead_entry(search, leads, colour, index);
+      entry = entry == NO_PIECE ? piece_of(key) % LANES : entry;
+      int move = move_made(search.board, colour * LANES + entry);
       if (!anywhere(body(tables, move) & anchors)) continue;
       if (int symmetry = lane(); symmetry < SYMMETRIES) {
         Place place = unpack(image(tables, move, symmetry));
         int number = tables.row_numbers[place.shape][place.row] + (place.column >> TRIANGLES);
         game[tables.turns[symmetry][colour][index]] = number;
       }
-      if (lane() == slot) keys = 0;
+      if (lane() == entry) keys = 0;
       played |= body(tables, move);
       anchors = neighbours(played).around, index++, key = ANY_KEY;
     }

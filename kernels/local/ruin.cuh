@@ -4,10 +4,10 @@
 #include "restart.cuh"
 
 // A step's two random words, which two lanes work out at once.
-struct Rolls { u32 dice, salt; };
+struct StepWords { u32 bits, salt; };
 
-DEVICE Rolls rolls(const Progress &progress) {
-  u32 mine = roll(progress.stream, 2 * progress.steps + lane());
+DEVICE StepWords step_words(const Progress &progress) {
+  u32 mine = random_word(progress.stream, 2 * progress.steps + lane());
   return {__shfl_sync(WARP, mine, 0), __shfl_sync(WARP, mine, 1)};
 }
 
@@ -22,15 +22,15 @@ template <typename Word> DEVICE int next_bit(Word word, int start) {
 }
 
 // One of the targets, as an index among the owners.
-DEVICE int aim(const Tables &tables, Row targets, u32 dice) {
-  int row = next_bit(ballot(targets != 0), ((dice & 1023) * tables.height) >> 10);
+DEVICE int pick_target(const Tables &tables, Row targets, u32 bits) {
+  int row = next_bit(ballot(targets != 0), ((bits & 1023) * tables.height) >> 10);
   Row columns = __shfl_sync(WARP, targets, row) >> MARGIN;
-  return owner_index(row, next_bit(columns, (((dice >> 10) & 1023) * tables.width) >> 10));
+  return owner_index(row, next_bit(columns, (((bits >> 10) & 1023) * tables.width) >> 10));
 }
 
 // Starts a trial without the pieces on a patch around a target. False if none lies there.
-DEVICE bool ruin(const Tables &tables, Search &search, Row targets, u32 dice) {
-  int cell = aim(tables, targets, dice) + tables.patches[(dice >> 20) % PATCHES][lane()];
+DEVICE bool ruin(const Tables &tables, Search &search, Row targets, u32 bits) {
+  int cell = pick_target(tables, targets, bits) + tables.patches[(bits >> 20) % PATCHES][lane()];
   int owner = lane() < tables.patch_size ? search.state.owners[cell] : NOBODY;
   owner = owner == NOBODY ? -1 : owner;
   int piece = greatest(owner);
@@ -43,7 +43,7 @@ DEVICE bool ruin(const Tables &tables, Search &search, Row targets, u32 dice) {
 
 // Puts each piece in hand where it scores best, and returns the cost of those that fit nowhere.
 // Gives up as soon as that is more than `affordable`.
-DEVICE int refill_hand(const Tables &tables, Search &search, const Taste &taste, u32 salt,
+DEVICE int refill_hand(const Tables &tables, Search &search, const Weights &weights, u32 salt,
                        int affordable) {
   const Position &accepted = search.state.accepted;
   Row freed = search.board.empty[lane()] & ~accepted.empty[lane()];
@@ -56,21 +56,21 @@ DEVICE int refill_hand(const Tables &tables, Search &search, const Taste &taste,
   }
   int missing = 0;
   for (int key; missing <= affordable && (key = queue.take());) {
-    const u32 piece = piece_of(key), colour = colour_of(piece), slot = slot_of(piece);
+    const u32 piece = piece_of(key), colour = colour_of(piece), entry = entry_of(piece);
     Reach room = reach(tables, search.board, colour);
     // Loaded before it is known to be needed, since it shares its address with the stale move.
-    const int costs = tables.cost[lane()] + lane_entry(search.state.worry, colour);
+    const int costs = tables.cost[lane()] + lane_entry(search.state.penalty, colour);
     int stale = move_made(accepted, piece), move = HELD;
     // A piece that did not fit before can only have gained a place where squares were freed.
     if (stale != HELD || anywhere(room.anchors & freed))
-      move = best_move(tables, search.board, search.sites, piece, room, taste, salt, stale);
+      move = best_move(tables, search.board, search.sites, piece, room, weights, salt, stale);
     if (move != HELD) put(tables, search.board, piece, move);
-    else missing += __shfl_sync(WARP, costs, slot);
+    else missing += __shfl_sync(WARP, costs, entry);
   }
   return missing;
 }
 
-// Whether the trial has changed this lane's slot.
+// Whether the trial has changed this lane's entry.
 DEVICE bool moved(const Search &search, int colour) {
   return search.state.accepted.moves[colour][lane()] != search.board.moves[colour][lane()];
 }
@@ -107,7 +107,7 @@ DEVICE void freeze(const Tables &tables, Search &search) {
   State &state = search.state;
   for (int index = lane(); index < int(sizeof state.owners); index += LANES)
     state.owners[index] = NOBODY;
-  for (int colour = 0; colour < FREE_COLOURS; colour++) state.worry[colour][lane()] = 0;
+  for (int colour = 0; colour < FREE_COLOURS; colour++) state.penalty[colour][lane()] = 0;
   copy_position(state.accepted, search.board);
   state.accepted.empty[lane()] = 0;  // so that every empty square counts as freed
   __syncwarp();

@@ -10,11 +10,11 @@ DEVICE int likeness(const Tables &tables, const Board &board) {
   for (int colour = 0; colour < FREE_COLOURS; colour++) {
     Row turned = 0;
 #pragma unroll 1
-    for (int slot = 0; slot < MAX_SIDE; slot++) {
-      int move = move_made(board, colour * LANES + slot);
+    for (int entry = 0; entry < MAX_SIDE; entry++) {
+      int move = move_made(board, colour * LANES + entry);
       if (move >= BOXED) continue;
       turned |= body(tables, image(tables, move, 1));
-      openers |= u32(anywhere(body(tables, move) & tables.starts[colour][lane()])) << slot;
+      openers |= u32(anywhere(body(tables, move) & tables.starts[colour][lane()])) << entry;
     }
     matches |= turned & board.own[tables.next_colour[colour]][lane()];
     turned_empty &= ~turned;
@@ -36,9 +36,9 @@ DEVICE void begin(const Tables &tables, Search &search) {
 DEVICE void step(const Tables &tables, Search &search) {
   Board &trial = search.board;
   Progress &progress = search.progress;
-  const auto [dice, salt] = rolls(progress);
-  if (!ruin(tables, search, tables.usable[lane()], dice)) return;
-  if (refill_hand(tables, search, tables.taste, salt, 0)) return;
+  const auto [bits, salt] = step_words(progress);
+  if (!ruin(tables, search, tables.usable[lane()], bits)) return;
+  if (refill_hand(tables, search, tables.weights, salt, 0)) return;
   bool changed = false;
   for (int colour = 0; colour < FREE_COLOURS; colour++)
     if (ballot(moved(search, colour))) {

@@ -44,7 +44,7 @@ def test_half_occupancy_and_no_spill_in_an_inner_loop(name, variant):
 
 
 @pytest.mark.parametrize("variant", ["classic", "trigon"])
-@pytest.mark.parametrize("name", ["refill", "anneal"])
+@pytest.mark.parametrize("name", ["refill", "smc_stage"])
 def test_the_same_with_every_constraint(name, variant):
     constraints = {"family": "C1", "hole": "central", "monomino_last": True}
     assert_lean(name, job("refill", {"variant": variant}, **constraints), 90)

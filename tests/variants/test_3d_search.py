@@ -83,7 +83,7 @@ def test_a_restart_ends_alike_on_another_worker():
 
 
 def test_a_trace_moves_a_piece_a_step():
-    batch = finished(CubeWorker(job_of(), range(1, 3), allowance=7))
+    batch = finished(CubeWorker(job_of(), traced=range(1, 3), allowance=7))
     assert list(batch.traces) == [1, 2]
     for number, steps, deepest, _ in batch.rows[1:3].tolist():
         depths = [0, *batch.traces[number].tolist()]

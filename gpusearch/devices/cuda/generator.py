@@ -17,10 +17,10 @@ def problem_header(tables: Any) -> str:
     return _constants(
         FREE_COLOURS=tables["colours"],
         SYMMETRIES=tables["images"],
-        LAST_SLOT=tables["last_slot"],
+        LAST_ENTRY=tables["last_entry"],
         SHARED_STARTS=tables["shared_starts"],
         CENTRAL_HOLE=tables["central_hole"],
-        PINHOLES=tables["taste"]["pinhole"] != 0,
+        PINHOLES=tables["weights"]["pinhole"] != 0,
     )
 
 

@@ -46,11 +46,11 @@ class Encoding:
         table = self.placements
         for number, shape in enumerate(table.shapes):
             self._fill_shape(tables, number, shape.cells, shape.kind)
-        for slot, name in enumerate(self.rules.hand):
+        for entry, name in enumerate(self.rules.hand):
             piece = list(self.rules.sizes).index(name)
             shapes = [number for number, shape in enumerate(table.shapes) if shape.piece == piece]
-            tables["first_shape"][slot], tables["end_shape"][slot] = shapes[0], shapes[-1] + 1
-            tables["piece_numbers"][slot] = piece
+            tables["first_shape"][entry], tables["end_shape"][entry] = shapes[0], shapes[-1] + 1
+            tables["piece_numbers"][entry] = piece
 
         rows, columns = np.divmod(self.spot(table.origin), 1 << k.ROW_SHIFT)
         tables["row_numbers"][table.shape, rows] = np.arange(len(table)) - (

@@ -16,7 +16,7 @@ def loose_groups(tables: Any, position: Any, colour: int, enough: int) -> int:
     starts = load(tables.starts, colour * LANES)
     last = load(position.own, colour * LANES) ^ left
     groups = 0
-    if tables.last_slot >= 0 and union(last):
+    if tables.last_entry >= 0 and union(last):
         groups += not union(last & (neighbours(left)[1] if union(left) else starts))
     root = left & starts
     left ^= flood(first_square(root) if tables.shared_starts else root, left, True)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from gpusearch.engines.common.dice import noise
 from gpusearch.engines.common.lanes import (
     Lanes,
     ballot,
@@ -14,6 +13,7 @@ from gpusearch.engines.common.lanes import (
     where_equal,
 )
 from gpusearch.engines.common.layout import HELD, LANES, PIECE_BITS
+from gpusearch.engines.common.rng import noise
 from gpusearch.jit import inlined
 
 

@@ -1,4 +1,4 @@
-"""A vector of one word for each row or slot: on the CPU, what a warp's registers are on the GPU.
+"""A vector of one word for each row or entry: on the CPU, what a warp's registers are on the GPU.
 
 Lanes are unsigned and take the operators & | ^ + - * << >> and ~, with other lanes or a number.
 They are three LLVM vectors of eight, which become AVX2, SSE or NEON registers. (One vector of 24

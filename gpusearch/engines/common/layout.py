@@ -2,8 +2,8 @@
 
 numba reads the dtypes as they are, and `cuda_header` writes them out as C++ structs. A board is a
 word for each row, with column x at bit x + MARGIN and zeros all round. A move is a shape, row and
-column packed into one word. A piece is `32 * colour + slot`, where only free colours are counted
-and a slot is a place in the hand.
+column packed into one word. A piece is `32 * colour + entry`, where only free colours are counted
+and an entry is a place in the hand. A slot is where one search runs: a warp, or a CPU thread.
 """
 
 from functools import cache
@@ -49,18 +49,18 @@ MATCH_COST = 100  # in a walk, for each square that matches the quarter turn
 OPENER_GAIN = 2000  # and for each different opener: the last trace of a pinwheel
 LOOSE_COST = 5000  # so high that a colour almost never falls apart
 
-# Counting. A placement with a fine weighs 2 ** (FULL_WEIGHT_BITS - fine / FINES_PER_BIT).
-FINES_PER_BIT = 16
-MAX_FINE = 1023
+# Counting. A placement with an energy weighs 2 ** (FULL_WEIGHT_BITS - energy / ENERGY_PER_BIT).
+ENERGY_PER_BIT = 16
+MAX_ENERGY = 1023
 FULL_WEIGHT_BITS = 38
-NEEDS = 3  # groups that a new piece is aimed at; any further ones are checked afterwards
+NEEDS = 3  # groups that a new piece must join; any further ones are checked afterwards
 MOVES_PER_TRY = 4
 NO_COLOUR = -1
 
 CONSTANTS = {name: value for name, value in globals().items() if name.isupper()}
 _VECTOR_BYTES = 16
 # Records that a GPU loads many fields of at once, and so must know to be aligned.
-_ALIGNMENTS = {"Shape": _VECTOR_BYTES, "Taste": _VECTOR_BYTES, "Slope": 8, "ImageRow": 8}
+_ALIGNMENTS = {"Shape": _VECTOR_BYTES, "Weights": _VECTOR_BYTES, "Slope": 8, "ImageRow": 8}
 
 
 class Layout(NamedTuple):
@@ -69,7 +69,7 @@ class Layout(NamedTuple):
     Shape: np.dtype[np.void]
     Slope: np.dtype[np.void]
     ImageRow: np.dtype[np.void]
-    Taste: np.dtype[np.void]
+    Weights: np.dtype[np.void]
     Position: np.dtype[np.void]
     Tables: np.dtype[np.void]
     Work: np.dtype[np.void]
@@ -81,7 +81,7 @@ class Layout(NamedTuple):
     Halo: np.dtype[np.void]
     Guide: np.dtype[np.void]
     Stage: np.dtype[np.void]
-    Bench: np.dtype[np.void]
+    Scratch: np.dtype[np.void]
     Chain: np.dtype[np.void]
 
 
@@ -109,8 +109,8 @@ def layout(lattice: str) -> Layout:
     # One row of one image of a shape, and its spot less what `Slope` gives.
     image_row = _record(squares="u4", offset="i4")
     # What a placement scores for each square of each sort; `noise` is the range of a random term.
-    weights = "gap", "own_corner", "empty_corner", "pinhole", "inward", "noise"
-    taste = _record(**dict.fromkeys(weights, "i4"), unused="u8")
+    terms = "gap", "own_corner", "empty_corner", "pinhole", "inward", "noise"
+    weights = _record(**dict.fromkeys(terms, "i4"), unused="u8")
     position = _record(
         empty=board,
         own=boards,
@@ -119,9 +119,9 @@ def layout(lattice: str) -> Layout:
     )
     tables = _record(
         shapes=(shape, MAX_SHAPES),
-        lead_taste=taste,
-        first_taste=taste,
-        taste=taste,
+        lead_weights=weights,
+        first_weights=weights,
+        weights=weights,
         slopes=(slope, IMAGES),
         image_rows=(image_row, (MAX_SHAPES, IMAGES, LANES // IMAGES)),
         origins=(row, (MAX_SHAPES, LANES)),  # where a shape may go without meeting its own image
@@ -135,7 +135,7 @@ def layout(lattice: str) -> Layout:
         rank=by_piece,  # higher goes down sooner
         opener_rank=by_piece,  # the same for a first move; 0 if the piece cannot make it
         cost=("i4", LANES),  # of a piece left in hand
-        piece_numbers=("i4", LANES),  # by slot, among the variant's pieces
+        piece_numbers=("i4", LANES),  # by entry, among the variant's pieces
         first_shape=("i4", LANES),
         end_shape=("i4", LANES),
         opening=position,
@@ -152,7 +152,7 @@ def layout(lattice: str) -> Layout:
         traced="u8",
         trace_steps="i8",
         **dict.fromkeys(("height", "width", "colours", "images", "game_moves"), "i4"),
-        **dict.fromkeys(("shared_starts", "last_slot", "central_hole", "minimise"), "i4"),
+        **dict.fromkeys(("shared_starts", "last_entry", "central_hole", "minimise"), "i4"),
         **dict.fromkeys(("tries", "first_moves", "order_noise", "patch_size"), "i4"),
         **dict.fromkeys(("impatience", "repeat_penalty", "frustration", "slack"), "i4"),
         **dict.fromkeys(("vertex_cost", "roaming", "anchor_gain", "open_gain", "stray_cost"), "i4"),
@@ -175,7 +175,7 @@ def layout(lattice: str) -> Layout:
     state = _record(
         work=work,
         accepted=position,
-        worry=by_piece,  # what a piece has come to cost by staying in hand
+        penalty=by_piece,  # what a piece has come to cost by staying in hand
         record_moves=by_piece,
         owners=("u1", (MAX_SIDE + 2 * OWNER_MARGIN) * OWNER_STRIDE),
         levels=(level, MAX_MOVES),
@@ -193,33 +193,34 @@ def layout(lattice: str) -> Layout:
     layers = ("edges", "double_edges", "triple_edges", "corners", "double_corners")
     halo = _record(**dict.fromkeys(layers, ("u4", window_words)))
     guide = _record(
-        weights=("u8", MAX_FINE + 1),
+        weights=("u8", MAX_ENERGY + 1),
         halos=(halo, MAX_SHAPES),
-        **dict.fromkeys(("movable", "openers"), ("u4", COLOURS)),  # sets of slots, as is the next
+        **dict.fromkeys(("movable", "openers"), ("u4", COLOURS)),  # sets of entries, as is the next
         singles="u4",  # of which one must be able to come last
     )
     stage = _record(
-        piece_fines=("i2", LANES),
-        **dict.fromkeys(("gap_fine", "link_rebate", "stray_fine", "colour", "tries", "last"), "i4"),
+        piece_energies=("i2", LANES),
+        **dict.fromkeys(("gap_energy", "link_gain", "stray_energy"), "i4"),
+        **dict.fromkeys(("colour", "tries", "last"), "i4"),
     )
-    bench = _record(
+    scratch = _record(
         position=position,
         open=board,
         found=board,
         needs=(row, (NEEDS, LANES)),
-        links=("u4", (COLOURS, LANES)),  # for each piece, the slots that it meets at a corner
-        **dict.fromkeys(("down", "roots"), ("u4", COLOURS)),  # slots on the board, and that open
+        links=("u4", (COLOURS, LANES)),  # for each piece, the entries that it meets at a corner
+        **dict.fromkeys(("down", "roots"), ("u4", COLOURS)),  # entries on the board, and that open
     )
     chain = _record(
         moves=by_piece,
         number="u8",
         weight="u8",
-        **dict.fromkeys(("index", "stage", "fine"), "i4"),
-        luck="u4",
+        **dict.fromkeys(("index", "stage", "energy"), "i4"),
+        random="u4",
     )
-    problem = shape, slope, image_row, taste, position, tables
+    problem = shape, slope, image_row, weights, position, tables
     return Layout(
-        *problem, work, level, progress, state, control, result, halo, guide, stage, bench, chain
+        *problem, work, level, progress, state, control, result, halo, guide, stage, scratch, chain
     )
 
 

@@ -24,7 +24,7 @@ def problem_tables(problem: Problem, given: Iterable[Move] | None = None) -> NDA
     tables["game_moves"] = len(problem.turns)
     tables["shared_starts"] = rules.variant.shared_starts
     tables["central_hole"] = problem.central_hole
-    tables["last_slot"] = rules.hand.index(MONOMINO) if problem.monomino_last else -1
+    tables["last_entry"] = rules.hand.index(MONOMINO) if problem.monomino_last else -1
     encoding.fill_shapes(tables, [image.symmetry for image in problem.images])
     for number, image in enumerate(problem.images):
         encoding.fill_image(tables, number, image.symmetry)
@@ -58,11 +58,11 @@ def _fill_opening(tables: Any, problem: Problem, encoding: Encoding, given: Iter
         opening["own"][free] = encoding.rows(position.covered(colour))
         moves = opening["moves"][free]
         for name in problem.hands[colour]:
-            slot = rules.hand.index(name)
-            moves[slot + (moves[slot] != k.BOXED)] = k.HELD
+            entry = rules.hand.index(name)
+            moves[entry + (moves[entry] != k.BOXED)] = k.HELD
         for move in position.moves:
             if move.colour == colour:
-                # Of two single squares the first slot comes last, so it is the last to be filled.
-                slots = [s for s, name in enumerate(rules.hand) if name == position.piece(move)]
-                slot = max(s for s in slots if moves[s] == k.HELD)
-                moves[slot] = encoding.move(rules.placements.find(move.squares))
+                # Of two single squares the first entry comes last, so it is the last to be filled.
+                entries = [s for s, name in enumerate(rules.hand) if name == position.piece(move)]
+                entry = max(s for s in entries if moves[s] == k.HELD)
+                moves[entry] = encoding.move(rules.placements.find(move.squares))

@@ -1,9 +1,6 @@
 """The engine for Blokus 3D, which reads few of the knobs."""
 
 from gpusearch.engines.engine import Engine
-from gpusearch.engines.processor import Processor
-from gpusearch.engines.worker import Worker
-from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.ruleset import Ruleset
 from gpusearch.words import flag
@@ -13,17 +10,7 @@ _USUAL = Settings(strategy="backtrack", budget=300, tries=2, placement_noise=300
 
 class Cubes(Engine):
     kernel, revision, has_cuda = "stack", 1, False
-
-    def worker(
-        self,
-        job: Job,
-        processor: Processor,
-        traced: range = range(0),
-        allowance: int | None = None,
-    ) -> Worker:
-        from gpusearch.engines.cubes.worker import CubeWorker
-
-        return CubeWorker(job, traced)
+    worker_class = "gpusearch.engines.cubes.worker:CubeWorker"
 
 
 def settled(settings: Settings, rules: Ruleset) -> Settings:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpusearch.engines.common.dice import noise, roll, stream_of
+from gpusearch.engines.common.rng import noise, random_word, stream_of
 from gpusearch.engines.cubes.tables import COLOURS, OUTSIDE, SOLID, Tables
 from gpusearch.jit import inlined, kernel
 from gpusearch.jobs.batch import Outcome
@@ -59,7 +59,8 @@ def stack(t: Tables, states: NDArray[np.void], trace: NDArray[np.uint8], allowan
 
 @inlined
 def _open_move(s: Any, stream: Any) -> None:
-    s.tried[s.depth], s.ranks[s.depth], s.salts[s.depth] = 0, _ABOVE_ALL, roll(stream, s.steps)
+    s.tried[s.depth], s.ranks[s.depth] = 0, _ABOVE_ALL
+    s.salts[s.depth] = random_word(stream, s.steps)
 
 
 @inlined

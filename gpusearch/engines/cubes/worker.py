@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from gpusearch.engines.cubes.stack import SOLVED, UNFINISHED, stack
 from gpusearch.engines.cubes.tables import STATE, cube_tables
+from gpusearch.engines.pacing import LAUNCH_SECONDS
 from gpusearch.jobs.batch import MAX_TRACE_STEPS, ROW, Batch, Best
 from gpusearch.jobs.job import Job
 
-_ADVANCE_SECONDS = 0.05
 _NO_TRACE = np.zeros(0, np.uint8)
 
 
@@ -21,8 +21,10 @@ class CubeWorker:
     `allowance` bounds the steps of a compiled call. It changes no result.
     """
 
-    def __init__(self, job: Job, traced: range = range(0), allowance: int = 1000) -> None:
-        self._tables, self._allowance = cube_tables(job), allowance
+    def __init__(
+        self, job: Job, cpu: object = None, traced: range = range(0), allowance: int | None = None
+    ) -> None:
+        self._tables, self._allowance = cube_tables(job), allowance or 1000
         self._traced = traced
         self._traces: dict[int, NDArray[np.uint8]] = {}
         self._turns = tuple(job.problem.turns.tolist())
@@ -42,7 +44,7 @@ class CubeWorker:
     def give(self, numbers: NDArray[np.uint64]) -> None:
         self._waiting.extend(numbers.tolist())
 
-    def advance(self, seconds: float = _ADVANCE_SECONDS) -> Batch:
+    def advance(self, seconds: float = LAUNCH_SECONDS) -> Batch:
         rows, games, traces, best, work = [], [], {}, None, 0
         deadline = time.perf_counter() + seconds
         while self.busy:

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from gpusearch.engines.common.dice import roll
 from gpusearch.engines.common.flaws import find_strays, loose_groups
 from gpusearch.engines.common.hand import in_hand, next_key, piece_keys, piece_of
 from gpusearch.engines.common.lanes import load, store, union, where_equal
 from gpusearch.engines.common.layout import ANY_KEY, DRY, HELD, LANES, RUNNING, SOLVED
-from gpusearch.engines.common.moves import best_two, lift, move_of, put, reach
+from gpusearch.engines.common.moves import lift, put, reach
+from gpusearch.engines.common.rng import random_word
+from gpusearch.engines.local.choice import best_two, move_of
 from gpusearch.engines.local.restart import (
     claim,
     note_merit,
@@ -23,7 +24,7 @@ _UNKNOWN = ANY_KEY  # a runner-up that must be looked for again
 
 
 @inlined
-def schedule(tables: Any, state: Any, colour: int) -> None:
+def assign_level(tables: Any, state: Any, colour: int) -> None:
     """Give the next level to the colour's piece with the highest key, if it has one left."""
     key = next_key(state.work, colour, colour + 1, ANY_KEY)
     if key:
@@ -42,12 +43,12 @@ def plan(tables: Any, state: Any) -> None:
         if not union(load(work.position.own, colour * LANES) & load(tables.starts, colour * LANES)):
             keys = piece_keys(tables, tables.opener_rank, colour, salt)
             store(work.keys, colour * LANES, keys & unplanned)
-            schedule(tables, state, colour)
+            assign_level(tables, state, colour)
             unplanned = ~where_equal(load(work.keys, colour * LANES), 0)
         store(work.keys, colour * LANES, piece_keys(tables, tables.rank, colour, salt) & unplanned)
     for _ in range(MAX_SIDE):
         for colour in range(tables.colours):
-            schedule(tables, state, colour)
+            assign_level(tables, state, colour)
 
 
 @inlined
@@ -68,18 +69,17 @@ def advance(tables: Any, state: Any) -> bool:
     key = 0
     if depth < progress.last_depth:
         level = state.levels[depth]
-        level.salt, level.tries = roll(progress.stream, progress.steps), tables.tries
+        level.salt, level.tries = random_word(progress.stream, progress.steps), tables.tries
         level.key, key = ANY_KEY, _UNKNOWN
     while True:
         runner_up = _UNKNOWN
         if key == _UNKNOWN:
             level = state.levels[depth]
             room = reach(tables, work.position, level.piece >> 5)
-            taste = (
-                tables.first_taste if depth < tables.first_moves * tables.colours else tables.taste
-            )
+            early = depth < tables.first_moves * tables.colours
+            weights = tables.first_weights if early else tables.weights
             key, runner_up = best_two(
-                tables, work, level.piece, room, taste, level.salt, level.key, HELD
+                tables, work, level.piece, room, weights, level.salt, level.key, HELD
             )
         if key:
             break
@@ -97,17 +97,18 @@ def advance(tables: Any, state: Any) -> bool:
     return True
 
 
-@inlined
-def serve(
-    tables: Any,
+@kernel
+def backtrack(
+    all_tables: Any,
     leads: Any,
-    control: Any,
-    state: Any,
+    controls: Any,
+    states: Any,
     queue: Any,
     results: Any,
     games: Any,
     traces: Any,
 ) -> None:
+    tables, control, state = all_tables[0], controls[0], states[0]
     for _ in range(control.allowance):
         if state.progress.active:
             outcome = DRY
@@ -124,17 +125,3 @@ def serve(
             outcome = DRY
         if outcome != RUNNING:
             report(tables, control, state, leads, results, games, outcome)
-
-
-@kernel
-def backtrack(
-    tables: Any,
-    leads: Any,
-    control: Any,
-    states: Any,
-    queue: Any,
-    results: Any,
-    games: Any,
-    traces: Any,
-) -> None:
-    serve(tables[0], leads, control[0], states[0], queue, results, games, traces)

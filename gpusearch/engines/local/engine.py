@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 
 from gpusearch.engines.engine import Engine
-from gpusearch.engines.processor import Processor
-from gpusearch.engines.worker import Worker
-from gpusearch.jobs.job import Job
 
 REVISIONS = {"backtrack": 1, "refill": 1, "walk": 1}
 
@@ -17,17 +14,8 @@ class Local(Engine):
     minimise_symmetry: bool = False
     attempts_per_doubling: int | None = None  # a lead's budget doubles after this many restarts
 
+    worker_class = "gpusearch.engines.local.worker:SlotWorker"
+
     @property
     def revision(self) -> int:
         return REVISIONS[self.kernel]
-
-    def worker(
-        self,
-        job: Job,
-        processor: Processor,
-        traced: range = range(0),
-        allowance: int | None = None,
-    ) -> Worker:
-        from gpusearch.engines.local.worker import SlotWorker
-
-        return SlotWorker(job, processor, traced, allowance)

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from gpusearch.engines.common.board import vertices
-from gpusearch.engines.common.dice import roll
 from gpusearch.engines.common.flaws import find_strays, loose_groups
 from gpusearch.engines.common.hand import in_hand
 from gpusearch.engines.common.lanes import Lanes, bit_counts, load, store, total, union
 from gpusearch.engines.common.layout import ANY_KEY, DRY, LANES, LOOSE_COST, RUNNING, THRESHOLDS
 from gpusearch.engines.common.moves import reach
+from gpusearch.engines.common.rng import random_word
 from gpusearch.engines.local.restart import claim, note_merit, note_step, place_leads, report
-from gpusearch.engines.local.ruin import accept, freeze, moved_slots, refill_hand, ruin
+from gpusearch.engines.local.ruin import accept, freeze, moved_entries, refill_hand, ruin
 from gpusearch.jit import inlined, kernel
 
 _UNLIMITED = ANY_KEY // 2
@@ -34,26 +34,26 @@ def gap_energy(tables: Any, position: Any) -> int:
 
 
 @inlined
-def targets(tables: Any, position: Any, dice: int) -> Lanes:
+def targets(tables: Any, position: Any, bits: int) -> Lanes:
     """Where to ruin: mostly at a gap, and by preference at one that must go."""
     empty = load(position.empty, 0)
-    if dice >> 27 < tables.roaming or not union(empty):
+    if bits >> 27 < tables.roaming or not union(empty):
         return load(tables.usable, 0)
-    if tables.central_hole and (dice >> 26) & 1 and union(load(position.strays, 0)):
+    if tables.central_hole and (bits >> 26) & 1 and union(load(position.strays, 0)):
         return load(position.strays, 0)
     return empty
 
 
 @inlined
-def grow_worry(tables: Any, state: Any) -> None:
+def grow_penalties(tables: Any, state: Any) -> None:
     """Pieces that stay in hand grow dearer, until the search trades them for others."""
     progress = state.progress
     missing = load(tables.cost, 0) & 0
     for colour in range(tables.colours):
         held = in_hand(state.accepted, colour)
-        worry = ((load(state.worry, colour * LANES) * 31) >> 5) + (held & tables.frustration)
-        store(state.worry, colour * LANES, worry)
-        missing += held & (load(tables.cost, 0) + worry)
+        penalty = ((load(state.penalty, colour * LANES) * 31) >> 5) + (held & tables.frustration)
+        store(state.penalty, colour * LANES, penalty)
+        missing += held & (load(tables.cost, 0) + penalty)
     progress.energy += total(missing) - progress.missing
     progress.missing += total(missing) - progress.missing
 
@@ -63,30 +63,28 @@ def step(tables: Any, control: Any, state: Any) -> bool:
     """Try one change. True if it leaves a perfect game."""
     progress = state.progress
     trial, first = state.work.position, progress.steps == 0
-    dice, salt = (
-        roll(progress.stream, 2 * progress.steps),
-        roll(progress.stream, 2 * progress.steps + 1),
-    )
+    bits = random_word(progress.stream, 2 * progress.steps)
+    salt = random_word(progress.stream, 2 * progress.steps + 1)
     if first:
         freeze(tables, state)
         affordable = limit = _UNLIMITED
     else:
         if not progress.steps & 15:
-            grow_worry(tables, state)
-        if not ruin(tables, state, targets(tables, state.accepted, dice), dice):
+            grow_penalties(tables, state)
+        if not ruin(tables, state, targets(tables, state.accepted, bits), bits):
             return False
         # Drawing the threshold first lets a step that is already lost stop early.
         threshold = tables.thresholds[salt & (THRESHOLDS - 1)]
         limit = progress.energy + threshold
         affordable = progress.missing + progress.flaw_cost + threshold + tables.slack
     missing = refill_hand(
-        tables, state, tables.first_taste if first else tables.taste, salt, affordable
+        tables, state, tables.first_weights if first else tables.weights, salt, affordable
     )
     moved = 15 if first else 0  # a bit for each colour
     if missing > affordable:
         return False
     for colour in range(tables.colours):
-        moved |= (moved_slots(state, colour) != 0) << colour
+        moved |= (moved_entries(state, colour) != 0) << colour
     if not moved:
         return False
     energy = missing + gap_energy(tables, trial)
@@ -106,27 +104,24 @@ def step(tables: Any, control: Any, state: Any) -> bool:
     solved = not (missing or loose or strays)
     if solved or energy + flaw_cost <= limit:
         accept(tables, state)
-        progress.missing, progress.flaw_cost, progress.energy = (
-            missing,
-            flaw_cost,
-            energy + flaw_cost,
-        )
-        progress.loose_bytes = loose_bytes
+        progress.missing, progress.flaw_cost = missing, flaw_cost
+        progress.energy, progress.loose_bytes = energy + flaw_cost, loose_bytes
         note_merit(tables, control, state, trial, 16 * loose + strays)
     return solved
 
 
-@inlined
-def serve(
-    tables: Any,
+@kernel
+def refill(
+    all_tables: Any,
     leads: Any,
-    control: Any,
-    state: Any,
+    controls: Any,
+    states: Any,
     queue: Any,
     results: Any,
     games: Any,
     traces: Any,
 ) -> None:
+    tables, control, state = all_tables[0], controls[0], states[0]
     for _ in range(control.allowance):
         if state.progress.active:
             outcome = note_step(tables, state, traces, step(tables, control, state))
@@ -137,17 +132,3 @@ def serve(
             outcome = RUNNING if place_leads(tables, state, leads) else DRY
         if outcome != RUNNING:
             report(tables, control, state, leads, results, games, outcome)
-
-
-@kernel
-def refill(
-    tables: Any,
-    leads: Any,
-    control: Any,
-    states: Any,
-    queue: Any,
-    results: Any,
-    games: Any,
-    traces: Any,
-) -> None:
-    serve(tables[0], leads, control[0], states[0], queue, results, games, traces)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from gpusearch.engines.common.board import neighbours
-from gpusearch.engines.common.dice import roll, stream_of
 from gpusearch.engines.common.hand import next_key, piece_keys, piece_of, pieces_down
 from gpusearch.engines.common.lanes import is_wide, load, store, union, where_equal
 from gpusearch.engines.common.layout import (
@@ -23,21 +22,13 @@ from gpusearch.engines.common.layout import (
     SPENT,
     UNTRACED,
 )
-from gpusearch.engines.common.moves import best_two, body, image, move_of, put, reach, unpack
+from gpusearch.engines.common.moves import body, copy_position, image, put, reach, unpack
+from gpusearch.engines.common.rng import random_word, stream_of
+from gpusearch.engines.local.choice import best_two, move_of
 from gpusearch.jit import inlined
 
 # Places in a restart's random stream. Those of its steps count up from 0.
-_ORDER_ROLL, _LEAD_ROLLS = -1, -32
-
-
-@inlined
-def copy_position(tables: Any, target: Any, source: Any) -> None:
-    store(target.empty, 0, load(source.empty, 0))
-    if tables.central_hole:
-        store(target.strays, 0, load(source.strays, 0))
-    for colour in range(tables.colours):
-        store(target.own, colour * LANES, load(source.own, colour * LANES))
-        store(target.moves, colour * LANES, load(source.moves, colour * LANES))
+_ORDER_COUNTER, _LEAD_COUNTERS = -1, -32
 
 
 @inlined
@@ -60,11 +51,11 @@ def claim(tables: Any, control: Any, state: Any, queue: Any) -> bool:
 
 @inlined
 def order_salt(state: Any) -> int:
-    return roll(state.progress.stream, _ORDER_ROLL)
+    return random_word(state.progress.stream, _ORDER_COUNTER)
 
 
 @inlined
-def lead_slot(state: Any, leads: Any, colour: int, index: int) -> int:
+def lead_entry(state: Any, leads: Any, colour: int, index: int) -> int:
     if index >= MAX_LEAD:
         return NO_PIECE
     return int(leads[(state.lead * COLOURS + colour) * MAX_LEAD + index])
@@ -80,18 +71,20 @@ def place_leads(tables: Any, state: Any, leads: Any) -> bool:
         anchors = load(tables.starts, colour * LANES)
         led = anchors & 0
         for index in range(MAX_LEAD):
-            slot = lead_slot(state, leads, colour, index)
-            if slot == NO_PIECE:
+            entry = lead_entry(state, leads, colour, index)
+            if entry == NO_PIECE:
                 break
-            piece = colour * LANES + slot
-            if work.position.moves[colour, slot] == HELD:
+            piece = colour * LANES + entry
+            if work.position.moves[colour, entry] == HELD:
                 room = reach(tables, work.position, colour)[0], anchors
-                salt = roll(progress.stream, _LEAD_ROLLS + colour * MAX_LEAD + index)
-                key = best_two(tables, work, piece, room, tables.lead_taste, salt, ANY_KEY, HELD)[0]
+                salt = random_word(progress.stream, _LEAD_COUNTERS + colour * MAX_LEAD + index)
+                key = best_two(tables, work, piece, room, tables.lead_weights, salt, ANY_KEY, HELD)[
+                    0
+                ]
                 if not key:
                     return False
                 put(tables, work.position, piece, move_of(tables, piece, key))
-            led |= body(tables, work.position.moves[colour, slot])
+            led |= body(tables, work.position.moves[colour, entry])
             anchors = neighbours(led)[1]
     progress.deepest = progress.pieces = pieces_down(tables, work.position)
     return True
@@ -133,9 +126,9 @@ def write_game(tables: Any, state: Any, leads: Any, games: Any, first: int) -> N
             key = next_key(work, colour, colour + 1, key)
             if not key:
                 break
-            slot = lead_slot(state, leads, colour, index)
-            slot = piece_of(key) & 31 if slot == NO_PIECE else slot
-            move = work.position.moves[colour, slot]
+            entry = lead_entry(state, leads, colour, index)
+            entry = piece_of(key) & 31 if entry == NO_PIECE else entry
+            move = work.position.moves[colour, entry]
             if not union(body(tables, move) & anchors):
                 continue
             for symmetry in range(tables.images):
@@ -144,7 +137,7 @@ def write_game(tables: Any, state: Any, leads: Any, games: Any, first: int) -> N
                     column >> 1 if is_wide(played) else column
                 )
                 games[first + tables.turns[symmetry, colour, index]] = number
-            work.keys[colour, slot] = 0
+            work.keys[colour, entry] = 0
             played |= body(tables, move)
             anchors, index, key = neighbours(played)[1], index + 1, ANY_KEY
 

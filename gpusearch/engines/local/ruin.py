@@ -28,8 +28,8 @@ from gpusearch.engines.common.layout import (
     PATCHES,
     PIECE_BITS,
 )
-from gpusearch.engines.common.moves import best_two, image, lift, move_of, put, reach, unpack
-from gpusearch.engines.local.restart import copy_position
+from gpusearch.engines.common.moves import copy_position, image, lift, put, reach, unpack
+from gpusearch.engines.local.choice import best_two, move_of
 from gpusearch.jit import inlined
 
 
@@ -46,19 +46,19 @@ def next_bit(word: int, start: int) -> int:
 
 
 @inlined
-def aim(tables: Any, work: Any, targets: Lanes, dice: int) -> int:
+def pick_target(tables: Any, work: Any, targets: Lanes, bits: int) -> int:
     """One of the targets, as an index among the owners."""
     store(work.found, 0, targets)
-    row = next_bit(ballot(targets), ((dice & 1023) * tables.height) >> 10)
+    row = next_bit(ballot(targets), ((bits & 1023) * tables.height) >> 10)
     columns = signed(work.found[row & 31]) >> MARGIN
-    return owner_index(row, next_bit(columns, (((dice >> 10) & 1023) * tables.width) >> 10))
+    return owner_index(row, next_bit(columns, (((bits >> 10) & 1023) * tables.width) >> 10))
 
 
 @inlined
-def ruin(tables: Any, state: Any, targets: Lanes, dice: int) -> bool:
+def ruin(tables: Any, state: Any, targets: Lanes, bits: int) -> bool:
     """Start a trial without the pieces on a patch around a target. False if none lies there."""
-    centre = aim(tables, state.work, targets, dice)
-    patch = (dice >> 20) & (PATCHES - 1)
+    centre = pick_target(tables, state.work, targets, bits)
+    patch = (bits >> 20) & (PATCHES - 1)
     low = high = 0  # a bit for each piece
     for cell in range(tables.patch_size):
         piece = state.owners[(centre + tables.patches[patch, cell & 31]) & 2047]
@@ -76,7 +76,7 @@ def ruin(tables: Any, state: Any, targets: Lanes, dice: int) -> bool:
 
 
 @inlined
-def refill_hand(tables: Any, state: Any, taste: Any, salt: int, affordable: int) -> int:
+def refill_hand(tables: Any, state: Any, weights: Any, salt: int, affordable: int) -> int:
     """Put each piece in hand where it scores best, and return the cost of those that fit nowhere.
 
     Gives up as soon as that is more than `affordable`.
@@ -93,22 +93,22 @@ def refill_hand(tables: Any, state: Any, taste: Any, salt: int, affordable: int)
         if not key:
             break
         piece = piece_of(key)
-        colour, slot = (piece >> 5) & 3, piece & 31
+        colour, entry = (piece >> 5) & 3, piece & 31
         room = reach(tables, work.position, colour)
-        stale, best = accepted.moves[colour, slot], 0
+        stale, best = accepted.moves[colour, entry], 0
         # A piece that did not fit before can only have gained a place where squares were freed.
         if stale != HELD or union(room[1] & freed):
-            best = best_two(tables, work, piece, room, taste, salt, ANY_KEY, stale)[0]
+            best = best_two(tables, work, piece, room, weights, salt, ANY_KEY, stale)[0]
         if best:
             put(tables, work.position, piece, move_of(tables, piece, best))
         else:
-            missing += tables.cost[slot] + state.worry[colour, slot]
+            missing += tables.cost[entry] + state.penalty[colour, entry]
     return missing
 
 
 @inlined
-def moved_slots(state: Any, colour: int) -> int:
-    """A bit for each of a colour's slots that the trial has changed."""
+def moved_entries(state: Any, colour: int) -> int:
+    """A bit for each of a colour's entries that the trial has changed."""
     before = load(state.accepted.moves, colour * LANES)
     return int(ballot(before ^ load(state.work.position.moves, colour * LANES)))
 
@@ -130,15 +130,15 @@ def accept(tables: Any, state: Any) -> None:
     for old in (True, False):
         source = state.accepted if old else state.work.position
         for colour in range(tables.colours):
-            slots = moved_slots(state, colour)
-            while slots:
-                slot = lowest_bit(slots) & 31
-                slots &= slots - 1
+            entries = moved_entries(state, colour)
+            while entries:
+                entry = lowest_bit(entries) & 31
+                entries &= entries - 1
                 mark(
                     tables,
                     state,
-                    source.moves[colour, slot],
-                    NOBODY if old else colour * LANES + slot,
+                    source.moves[colour, entry],
+                    NOBODY if old else colour * LANES + entry,
                 )
     copy_position(tables, state.accepted, state.work.position)
     state.progress.pieces = pieces_down(tables, state.accepted)
@@ -150,6 +150,6 @@ def freeze(tables: Any, state: Any) -> None:
     for index in range(len(state.owners)):
         state.owners[index] = NOBODY
     for colour in range(tables.colours):
-        store(state.worry, colour * LANES, 0)
+        store(state.penalty, colour * LANES, 0)
     copy_position(tables, state.accepted, state.work.position)
     store(state.accepted.empty, 0, 0)  # so that every empty square counts as freed

@@ -43,25 +43,25 @@ def job_tables(job: Job, traced: range) -> NDArray[np.void]:
     return array
 
 
-def lead_slots(job: Job, tables: np.void) -> NDArray[np.uint8]:
-    """The job's leads as slots of the free colours, flattened."""
+def lead_entries(job: Job, tables: np.void) -> NDArray[np.uint8]:
+    """The job's leads as entries of the free colours, flattened."""
     problem, rules = job.problem, job.problem.rules
     pieces, encoding = job.leads, Encoding(rules)
-    slots = np.full((len(pieces), k.COLOURS, k.MAX_LEAD), k.NO_PIECE, np.uint8)
+    entries = np.full((len(pieces), k.COLOURS, k.MAX_LEAD), k.NO_PIECE, np.uint8)
     for free, colour in enumerate(problem.free_colours):
         moves = tables["opening"]["moves"][free]
-        held = [slot for slot in range(len(rules.hand)) if moves[slot] == k.HELD]
+        held = [entry for entry in range(len(rules.hand)) if moves[entry] == k.HELD]
         opened = [
-            slot
-            for slot in np.flatnonzero(moves < k.BOXED)
-            if set(rules.placements.squares_of(encoding.placement(moves[slot])))
+            entry
+            for entry in np.flatnonzero(moves < k.BOXED)
+            if set(rules.placements.squares_of(encoding.placement(moves[entry])))
             & set(rules.starts[colour])
         ]
-        slot_of = np.full(k.NO_PIECE + 1, k.NO_PIECE, np.uint8)
-        for slot in held + opened:  # of two copies, one on the start square wins
-            slot_of[list(rules.sizes).index(rules.hand[slot])] = slot
-        slots[:, free] = slot_of[pieces[:, colour]]
-    return slots.ravel()
+        entry_of = np.full(k.NO_PIECE + 1, k.NO_PIECE, np.uint8)
+        for entry in held + opened:  # of two copies, one on the start square wins
+            entry_of[list(rules.sizes).index(rules.hand[entry])] = entry
+        entries[:, free] = entry_of[pieces[:, colour]]
+    return entries.ravel()
 
 
 def _fill_quarter_turn(tables: Any, problem: Problem) -> None:

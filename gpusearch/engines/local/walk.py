@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from gpusearch.engines.common.dice import roll
 from gpusearch.engines.common.flaws import find_strays, loose_groups
 from gpusearch.engines.common.lanes import bit_counts, load, popcount, store, total, union
 from gpusearch.engines.common.layout import (
@@ -15,9 +14,10 @@ from gpusearch.engines.common.layout import (
     SOLVED,
     THRESHOLDS,
 )
-from gpusearch.engines.common.moves import body, image
-from gpusearch.engines.local.restart import claim, copy_position, note_step, report
-from gpusearch.engines.local.ruin import accept, freeze, moved_slots, refill_hand, ruin
+from gpusearch.engines.common.moves import body, copy_position, image
+from gpusearch.engines.common.rng import random_word
+from gpusearch.engines.local.restart import claim, note_step, report
+from gpusearch.engines.local.ruin import accept, freeze, moved_entries, refill_hand, ruin
 from gpusearch.jit import inlined, kernel
 from gpusearch.rules.board import MAX_SIDE
 
@@ -31,12 +31,12 @@ def likeness(tables: Any, position: Any) -> int:
     matches, openers = turned_empty & 0, 0
     for colour in range(tables.colours):
         turned = turned_empty & 0
-        for slot in range(MAX_SIDE):
-            move = position.moves[colour, slot]
+        for entry in range(MAX_SIDE):
+            move = position.moves[colour, entry]
             if move < BOXED:
                 turned |= body(tables, image(tables, move, 1))
                 opens = union(body(tables, move) & load(tables.starts, colour * LANES))
-                openers |= (opens != 0) << slot
+                openers |= (opens != 0) << entry
         matches |= turned & load(position.own, tables.next_colour[colour] * LANES)
         turned_empty &= ~turned
     matches |= turned_empty & load(position.empty, 0)
@@ -49,27 +49,23 @@ def begin(tables: Any, state: Any) -> None:
     for colour in range(tables.colours):
         store(state.accepted.moves, colour * LANES, HELD)  # so that every piece gets its owner
     accept(tables, state)
-    state.progress.deepest, state.progress.energy = (
-        state.progress.pieces,
-        likeness(tables, state.accepted),
-    )
+    state.progress.deepest = state.progress.pieces
+    state.progress.energy = likeness(tables, state.accepted)
 
 
 @inlined
 def step(tables: Any, state: Any) -> None:
     progress = state.progress
     trial = state.work.position
-    dice, salt = (
-        roll(progress.stream, 2 * progress.steps),
-        roll(progress.stream, 2 * progress.steps + 1),
-    )
-    if not ruin(tables, state, load(tables.usable, 0), dice):
+    bits = random_word(progress.stream, 2 * progress.steps)
+    salt = random_word(progress.stream, 2 * progress.steps + 1)
+    if not ruin(tables, state, load(tables.usable, 0), bits):
         return
-    if refill_hand(tables, state, tables.taste, salt, 0):
+    if refill_hand(tables, state, tables.weights, salt, 0):
         return
     moved = False
     for colour in range(tables.colours):
-        if moved_slots(state, colour):
+        if moved_entries(state, colour):
             moved = True
             if loose_groups(tables, trial, colour, 1):
                 return
@@ -81,17 +77,18 @@ def step(tables: Any, state: Any) -> None:
         progress.energy = energy
 
 
-@inlined
-def serve(
-    tables: Any,
+@kernel
+def walk(
+    all_tables: Any,
     leads: Any,
-    control: Any,
-    state: Any,
+    controls: Any,
+    states: Any,
     queue: Any,
     results: Any,
     games: Any,
     traces: Any,
 ) -> None:
+    tables, control, state = all_tables[0], controls[0], states[0]
     for _ in range(control.allowance):
         if state.progress.active:
             step(tables, state)
@@ -103,17 +100,3 @@ def serve(
             begin(tables, state)
         else:
             break
-
-
-@kernel
-def walk(
-    tables: Any,
-    leads: Any,
-    control: Any,
-    states: Any,
-    queue: Any,
-    results: Any,
-    games: Any,
-    traces: Any,
-) -> None:
-    serve(tables[0], leads, control[0], states[0], queue, results, games, traces)

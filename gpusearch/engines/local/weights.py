@@ -21,16 +21,16 @@ _SHUFFLE, _STRICT = 10_000, 4_000
 def fill_weights(tables: Any, job: Job, given_stay: bool) -> None:
     knobs = SimpleNamespace(**{**dict.fromkeys(vars(job.settings), 0), **job.settings.chosen()})
     _fill_pieces(tables, job, knobs, given_stay)
-    for taste in tables["taste"], tables["first_taste"], tables["lead_taste"]:
-        taste["gap"], taste["pinhole"] = _SQUARE, knobs.pinhole_penalty
-        taste["own_corner"], taste["empty_corner"] = knobs.corner_bonus, knobs.elbow_room
-        taste["noise"] = knobs.placement_noise
-    tables["first_taste"]["inward"] = knobs.inward_pull
+    for weights in tables["weights"], tables["first_weights"], tables["lead_weights"]:
+        weights["gap"], weights["pinhole"] = _SQUARE, knobs.pinhole_penalty
+        weights["own_corner"], weights["empty_corner"] = knobs.corner_bonus, knobs.elbow_room
+        weights["noise"] = knobs.placement_noise
+    tables["first_weights"]["inward"] = knobs.inward_pull
     # A lead stays where it falls, so each of its placements must have a fair chance.
-    tables["lead_taste"]["inward"] = min(knobs.inward_pull, _SQUARE // 4)
-    tables["lead_taste"]["noise"] = 8 * _SQUARE
+    tables["lead_weights"]["inward"] = min(knobs.inward_pull, _SQUARE // 4)
+    tables["lead_weights"]["noise"] = 8 * _SQUARE
     if knobs.placement_order == "random":
-        for name in "taste", "first_taste", "lead_taste":
+        for name in "weights", "first_weights", "lead_weights":
             tables[name] = 0
             tables[name]["noise"] = _SHUFFLE
     for name in ("tries", "first_moves", "impatience", "repeat_penalty", "frustration", "slack"):
@@ -53,21 +53,21 @@ def _fill_pieces(tables: Any, job: Job, knobs: SimpleNamespace, given_stay: bool
     shuffled = knobs.piece_order == "shuffled"
     strict = knobs.strategy == "backtrack"  # where "largest first" means just that
     tables["order_noise"] = _SHUFFLE if shuffled else knobs.order_noise
-    for slot, name in enumerate(rules.hand):
+    for entry, name in enumerate(rules.hand):
         size = rules.sizes[name]
         # A large piece with few orientations is the hardest to fit in late.
         awkward = math.log2(max(orientations.values()) / orientations[name]) * (size > 3)
         rank = size * (_STRICT if strict else _SQUARE) + round(knobs.awkwardness * awkward)
-        tables["rank"][:, slot] = _RANK_USUAL + (0 if shuffled else rank)
-        if name in openers and slot != tables["last_slot"]:
-            tables["opener_rank"][:, slot] = _RANK_USUAL + (0 if shuffled else size * _STRICT)
+        tables["rank"][:, entry] = _RANK_USUAL + (0 if shuffled else rank)
+        if name in openers and entry != tables["last_entry"]:
+            tables["opener_rank"][:, entry] = _RANK_USUAL + (0 if shuffled else size * _STRICT)
         discount = knobs.small_discount * (largest - size) // largest
         cost = size * (_SQUARE - discount) + round(knobs.awkward_cost * awkward)
-        tables["cost"][slot] = max(cost, 1)
+        tables["cost"][entry] = max(cost, 1)
     if given_stay:
         tables["rank"][tables["opening"]["moves"] < k.BOXED] = _RANK_GIVEN
-    if tables["last_slot"] >= 0:
-        tables["rank"][:, tables["last_slot"]] = _RANK_LAST
+    if tables["last_entry"] >= 0:
+        tables["rank"][:, tables["last_entry"]] = _RANK_LAST
 
 
 def _fill_patches(tables: Any, window: int, triangles: bool) -> None:

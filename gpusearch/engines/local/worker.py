@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gpusearch.engines.common import layout as k
 from gpusearch.engines.common.encoding import Encoding
 from gpusearch.engines.local.outbox import Outbox
-from gpusearch.engines.local.tables import job_tables, lead_slots
+from gpusearch.engines.local.tables import job_tables, lead_entries
 from gpusearch.engines.pacing import FIRST_ALLOWANCE, growth, next_allowance
 from gpusearch.engines.processor import Processor
 from gpusearch.errors import GpusearchError
@@ -100,8 +100,8 @@ class SlotWorker:
         suspended = np.fromiter(self._suspended, np.uint64)
         for number in suspended[numbers.holds(suspended)].tolist():
             released[number] = self._suspended.pop(number)
-        flying = self._active() & numbers.holds(self._states.read_field("number"))
-        for slot in np.flatnonzero(flying).tolist():
+        active = self._active() & numbers.holds(self._states.read_field("number"))
+        for slot in np.flatnonzero(active).tolist():
             state = self._states.read(1, slot)
             released[int(state["number"][0])] = self._saved(state[0])
             state["progress"]["active"] = 0
@@ -122,7 +122,7 @@ class SlotWorker:
             processor.buffer(array)
             for array in (
                 tables,
-                lead_slots(self._job, tables[0]),
+                lead_entries(self._job, tables[0]),
                 np.zeros(1, self._layout.Control),
                 np.zeros(self.slots, self._layout.State),
                 np.zeros(self._queue_length, np.uint64),

@@ -18,5 +18,5 @@ def default_budget(problem: Problem) -> int:
 
 
 def is_cramped_toy(problem: Problem) -> bool:
-    """Such a board has few games, and too little room to stir one into another."""
+    """Such a board has few games, and too little room to change one into another."""
     return problem.has_toy_board and (problem.central_hole or problem.is_tight)

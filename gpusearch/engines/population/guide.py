@@ -20,13 +20,13 @@ from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.placements import Shape
 from gpusearch.rules.problem import Problem
 
-NATS_PER_FINE = math.log(2) / k.FINES_PER_BIT
+NATS_PER_ENERGY = math.log(2) / k.ENERGY_PER_BIT
 STEPS_PER_TRY = k.MOVES_PER_TRY + 1
 _MOST_TRIES = 2**11  # keeps a launch short, and a chain's weight within 63 bits
 _MOST_LINKS = 8
 
 
-class Leaning(NamedTuple):
+class Tuning(NamedTuple):
     """A triple holds a value, in nats, for the first stage, the knee and the last piece."""
 
     rim: tuple[float, ...]  # against each edge between a covered square and an empty one
@@ -37,25 +37,25 @@ class Leaning(NamedTuple):
     orientations: float = 0.8  # against the logarithm of their number
     knee: float = 0.7
     lateness: float = 3.0  # a stage's share of the steps grows as this power of its progress
-    cooling: int = 4  # stages with every piece down, in which the guide fades
+    fading_stages: int = 4  # stages with every piece down, in which the guide fades
     depth: float = 8.0  # a chain's mean steps for each chain of a population
 
 
-def leaning(problem: Problem) -> Leaning:
+def tuning_for(problem: Problem) -> Tuning:
     """The fewer squares are spare, the more it pays to pack snugly from the start."""
     spare = problem.spare / len(problem.usable)
     if is_cramped_toy(problem):
         return _CRAMPED_TOY
     if problem.central_hole:
-        return Leaning(rim=(0.15, 0.45, 0.5), stray=(0.0, 0.1, 0.5))
+        return Tuning(rim=(0.15, 0.45, 0.5), stray=(0.0, 0.1, 0.5))
     rim = [np.interp(spare, (0, 0.11, 0.4), (tight, usual, 0)) for tight, usual in _RIM]
-    return Leaning(rim=tuple(map(float, rim)))
+    return Tuning(rim=tuple(map(float, rim)))
 
 
 _RIM = (0.15, 0.15), (0.45, 0.28), (0.6, 0.18)
 # A strong guide would all but hide most of a toy's games, and the count would look sure and be
-# low. Stirring achieves little there, so the steps go to a wide population.
-_CRAMPED_TOY = Leaning(
+# low. Gibbs moves achieve little there, so the steps go to a wide population.
+_CRAMPED_TOY = Tuning(
     rim=(0.05, 0.15, 0.2),
     size=(0.0, 0.0, 0.0),
     link=(0.0, 0.0, 0.0),
@@ -63,13 +63,13 @@ _CRAMPED_TOY = Leaning(
     outline=0.0,
     orientations=0.0,
     lateness=1.0,
-    cooling=1,
+    fading_stages=1,
     depth=0.25,
 )
 
 
-class Course(NamedTuple):
-    stages: NDArray[np.void]  # and one more, without fines
+class Schedule(NamedTuple):
+    stages: NDArray[np.void]  # and one more, without energies
     population: int
     log_copies: float  # the two copies of a piece are told apart, so each board is counted so often
 
@@ -79,52 +79,54 @@ class Course(NamedTuple):
         return np.cumsum(self.stages["tries"], dtype=np.int64) * STEPS_PER_TRY * self.population
 
 
-def plan_course(problem: Problem, budget: int) -> Course:
+def plan_schedule(problem: Problem, budget: int) -> Schedule:
     """Stages that take about `budget` steps in all."""
-    lean, hands = leaning(problem), [problem.to_place(c) for c in problem.free_colours]
+    tuning, hands = tuning_for(problem), [problem.to_place(c) for c in problem.free_colours]
     # The colours grow in step, and all end together.
     turns = sorted(((n + 1) / len(h), c) for c, h in enumerate(hands) for n in range(len(h)))
-    colours = [colour for _, colour in turns] + [k.NO_COLOUR] * lean.cooling
+    colours = [colour for _, colour in turns] + [k.NO_COLOUR] * tuning.fading_stages
     stages = np.zeros(len(colours) + 1, k.layout(problem.rules.board.lattice).Stage)
     stages["colour"][:-1], stages["last"][-2] = colours, True
 
     progress = np.minimum((np.arange(len(colours)) + 1) / max(len(turns), 1), 1)
-    fading = np.minimum(np.arange(len(colours), 0, -1) / (lean.cooling + 1), 1)
-    _fill_fines(stages[:-1], problem, lean, progress, fading)
+    fading = np.minimum(np.arange(len(colours), 0, -1) / (tuning.fading_stages + 1), 1)
+    _fill_energies(stages[:-1], problem, tuning, progress, fading)
 
-    shares = progress**lean.lateness * np.where(np.array(colours) == k.NO_COLOUR, 0.25, 1)
+    shares = progress**tuning.lateness * np.where(np.array(colours) == k.NO_COLOUR, 0.25, 1)
     tries = shares / shares.sum() * budget / STEPS_PER_TRY
-    balanced = math.sqrt(budget / len(colours) / lean.depth)
+    balanced = math.sqrt(budget / len(colours) / tuning.depth)
     population = max(round(balanced), math.ceil(tries.max() / _MOST_TRIES), 2)
     stages["tries"][:-1] = np.ceil(tries / population)
     log_copies = math.log(2) * sum(len(hand) - len(set(hand)) for hand in hands)
-    return Course(stages, population, log_copies)
+    return Schedule(stages, population, log_copies)
 
 
-def _fill_fines(stages: Any, problem: Problem, lean: Leaning, progress: Any, fading: Any) -> None:
+def _fill_energies(
+    stages: Any, problem: Problem, tuning: Tuning, progress: Any, fading: Any
+) -> None:
     rules = problem.rules
 
-    def fines(knots: Sequence[float]) -> Any:
-        return np.interp(progress, (0, lean.knee, 1), knots) / NATS_PER_FINE
+    def energies(knots: Sequence[float]) -> Any:
+        return np.interp(progress, (0, tuning.knee, 1), knots) / NATS_PER_ENERGY
 
     # A piece adds its gaps to the rim, and takes away the rest of its outline.
-    rim = np.rint(2 * fines(lean.rim) * fading) / 2
-    stages["gap_fine"] = 2 * rim
+    rim = np.rint(2 * energies(tuning.rim) * fading) / 2
+    stages["gap_energy"] = 2 * rim
     # The opening has strays too, but starts with a weight of one.
-    stages["stray_fine"][1:] = np.rint(fines(lean.stray) / fading)[1:]
+    stages["stray_energy"][1:] = np.rint(energies(tuning.stray) / fading)[1:]
     if rules.board.lattice == "square":  # more triangles meet at a corner than a halo can tell
-        stages["link_rebate"] = np.rint(fines(lean.link) * fading)
+        stages["link_gain"] = np.rint(energies(tuning.link) * fading)
     merits = []
     for name in rules.hand:
         piece = list(rules.sizes).index(name)
         shapes = [shape for shape in rules.placements.shapes if shape.piece == piece]
         outline = _touching(problem, shapes[0], rules.board.edge_steps).total()
-        awkward = lean.outline * outline - lean.orientations * math.log(len(shapes))
+        awkward = tuning.outline * outline - tuning.orientations * math.log(len(shapes))
         merits.append(
-            fines(lean.size) * rules.sizes[name] + awkward / NATS_PER_FINE + rim * outline
+            energies(tuning.size) * rules.sizes[name] + awkward / NATS_PER_ENERGY + rim * outline
         )
-    lowest = _MOST_LINKS * stages["link_rebate"]
-    stages["piece_fines"][:, : len(merits)] = np.rint(np.max(merits, axis=0) - merits + lowest).T
+    lowest = _MOST_LINKS * stages["link_gain"]
+    stages["piece_energies"][:, : len(merits)] = np.rint(np.max(merits, axis=0) - merits + lowest).T
 
 
 def guide_table(problem: Problem, opening: Any) -> NDArray[np.void]:
@@ -132,7 +134,7 @@ def guide_table(problem: Problem, opening: Any) -> NDArray[np.void]:
     rules, board, encoding = problem.rules, problem.rules.board, Encoding(problem.rules)
     array = np.zeros(1, k.layout(board.lattice).Guide)
     guide = array[0]
-    bits = k.FULL_WEIGHT_BITS - np.arange(k.MAX_FINE + 1) / k.FINES_PER_BIT
+    bits = k.FULL_WEIGHT_BITS - np.arange(k.MAX_ENERGY + 1) / k.ENERGY_PER_BIT
     guide["weights"] = np.maximum(np.rint(np.exp2(bits)), 1)
     for halo, shape in zip(guide["halos"], rules.placements.shapes, strict=False):
         edges = _touching(problem, shape, board.edge_steps)
@@ -141,14 +143,14 @@ def guide_table(problem: Problem, opening: Any) -> NDArray[np.void]:
         for name, (counts, least) in zip(halo.dtype.names, layers, strict=True):
             halo[name] = encoding.window(point for point in counts if counts[point] >= least)
 
-    def slots(names: Sequence[str]) -> int:
-        return sum(1 << slot for slot, name in enumerate(rules.hand) if name in names)
+    def entries(names: Sequence[str]) -> int:
+        return sum(1 << entry for entry, name in enumerate(rules.hand) if name in names)
 
     for free, colour in enumerate(problem.free_colours):
         opener = problem.openers[colour]
-        guide["openers"][free] = slots([opener] if opener else rules.hand)
+        guide["openers"][free] = entries([opener] if opener else rules.hand)
         guide["movable"][free] = (1 << np.flatnonzero(opening["moves"][free] == k.HELD)).sum()
-    guide["singles"] = slots([MONOMINO] if problem.monomino_last else [])
+    guide["singles"] = entries([MONOMINO] if problem.monomino_last else [])
     return array
 
 

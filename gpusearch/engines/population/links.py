@@ -1,4 +1,4 @@
-"""Which pieces of a colour meet at corners. A set of pieces is a word with a bit for each slot.
+"""Which pieces of a colour meet at corners. A set of pieces is a word with a bit for each entry.
 
 While a board is being counted, a colour is sound if the pieces added to it hang together on a
 start square. Given pieces may lie loose until its hand is empty.
@@ -23,29 +23,32 @@ from gpusearch.jit import inlined
 
 
 @inlined
-def link(tables: Any, guide: Any, bench: Any, colour: int, slot: int) -> None:
+def link(tables: Any, guide: Any, scratch: Any, colour: int, entry: int) -> None:
     """Bring the links up to date with a piece that has just been put down."""
-    squares = body(tables, bench.position.moves[colour, slot])
+    squares = body(tables, scratch.position.moves[colour, entry])
     around, met = neighbours(squares)[1], 0
-    others = signed(bench.down[colour]) & ~(1 << slot)
+    others = signed(scratch.down[colour]) & ~(1 << entry)
     while others:
         other = lowest_bit(others)
         others &= others - 1
-        met |= (ballot(body(tables, bench.position.moves[colour, other]) & around) != 0) << other
-    links = load(bench.links, colour * LANES)
+        met |= (ballot(body(tables, scratch.position.moves[colour, other]) & around) != 0) << other
+    links = load(scratch.links, colour * LANES)
     store(
-        bench.links, colour * LANES, links & ~(1 << slot) | (met >> lane_numbers(links) & 1) << slot
+        scratch.links,
+        colour * LANES,
+        links & ~(1 << entry) | (met >> lane_numbers(links) & 1) << entry,
     )
-    bench.links[colour, slot] = met
+    scratch.links[colour, entry] = met
     opens = union(squares & load(tables.starts, colour * LANES)) != 0
-    bench.roots[colour] = bench.roots[colour] & ~(1 << slot) | guide.openers[colour] & opens << slot
-    bench.down[colour] |= 1 << slot
+    root = guide.openers[colour] & opens << entry
+    scratch.roots[colour] = scratch.roots[colour] & ~(1 << entry) | root
+    scratch.down[colour] |= 1 << entry
 
 
 @inlined
-def group_of(bench: Any, colour: int, seed: int, among: int) -> int:
+def group_of(scratch: Any, colour: int, seed: int, among: int) -> int:
     """Those of the pieces `among` that hang together with the first of `seed`."""
-    links = load(bench.links, colour * LANES)
+    links = load(scratch.links, colour * LANES)
     group, before = seed & -seed, 0
     while group != before:
         before = group
@@ -54,37 +57,38 @@ def group_of(bench: Any, colour: int, seed: int, among: int) -> int:
 
 
 @inlined
-def hangs(bench: Any, colour: int, pieces: int, among: int) -> bool:
+def is_rooted(scratch: Any, colour: int, pieces: int, among: int) -> bool:
     """Whether `pieces` are joined to each other and to an opener through those `among`."""
-    group = group_of(bench, colour, pieces, among)
-    return not pieces or (not pieces & ~group and group & bench.roots[colour] != 0)
+    group = group_of(scratch, colour, pieces, among)
+    return not pieces or (not pieces & ~group and group & scratch.roots[colour] != 0)
 
 
 @inlined
-def is_sound(guide: Any, bench: Any, colour: int) -> bool:
-    down, movable = signed(bench.down[colour]), signed(guide.movable[colour])
+def is_sound(guide: Any, scratch: Any, colour: int) -> bool:
+    down, movable = signed(scratch.down[colour]), signed(guide.movable[colour])
     if movable & ~down:
-        return hangs(bench, colour, down & movable, down)
+        return is_rooted(scratch, colour, down & movable, down)
     singles = down & guide.singles
     can_end = not singles
     while singles:
         rest = down ^ singles & -singles
         singles &= singles - 1
-        can_end |= hangs(bench, colour, rest, rest)
-    return can_end and hangs(bench, colour, down, down)
+        can_end |= is_rooted(scratch, colour, rest, rest)
+    return can_end and is_rooted(scratch, colour, down, down)
 
 
 @inlined
-def removable(guide: Any, bench: Any, colour: int) -> int:
+def removable(guide: Any, scratch: Any, colour: int) -> int:
     """How many pieces of a sound colour could have been the last to be added."""
-    down = signed(bench.down[colour])
+    down = signed(scratch.down[colour])
     added = left = down & guide.movable[colour]
     count = 0
     while left:
-        slot = lowest_bit(left)
+        entry = lowest_bit(left)
         left &= left - 1
         is_leaf = (
-            popcount(bench.links[colour, slot] & down) + 2 * (bench.roots[colour] >> slot & 1) < 2
+            popcount(scratch.links[colour, entry] & down) + 2 * (scratch.roots[colour] >> entry & 1)
+            < 2
         )
-        count += is_leaf or hangs(bench, colour, added ^ 1 << slot, down ^ 1 << slot)
+        count += is_leaf or is_rooted(scratch, colour, added ^ 1 << entry, down ^ 1 << entry)
     return count

@@ -1,8 +1,8 @@
 """The worker for counts and samples, on either backend.
 
-A restart takes a population of boards through the stages of a `Course`, and resamples it by weight
-after each. The product of the mean weights is an unbiased estimate of the number of games, and one
-survivor with that weight is a fair draw among them.
+A restart takes a population of boards through the stages of a `Schedule`, and resamples it by
+weight after each. The product of the mean weights is an unbiased estimate of the number of games,
+and one survivor with that weight is a fair draw among them.
 """
 
 import math
@@ -15,11 +15,12 @@ from gpusearch.engines.common import layout as k
 from gpusearch.engines.common.encoding import Encoding
 from gpusearch.engines.common.tables import problem_tables
 from gpusearch.engines.pacing import FIRST_ALLOWANCE, LAUNCH_SECONDS, next_allowance
+from gpusearch.engines.population.engine import Population
 from gpusearch.engines.population.guide import (
-    NATS_PER_FINE,
+    NATS_PER_ENERGY,
     STEPS_PER_TRY,
     guide_table,
-    plan_course,
+    plan_schedule,
 )
 from gpusearch.engines.processor import Processor
 from gpusearch.jobs.batch import ROW, Batch, Outcome
@@ -28,102 +29,104 @@ from gpusearch.rules.ordering import in_playing_order
 
 _CHEAP_STEPS = 500_000  # restarts that together take no more than this share their launches
 _CHAINS_PER_SLOT = 2
-_LUCK = 2**32
+_WORD = 2**32
 
 
 class PopulationWorker:
-    """A `Worker` on any `Processor`. A round takes each restart in flight one stage further."""
+    """A `Worker` on any `Processor`. A round takes each restart in flight one stage further.
 
-    def __init__(self, job: Job, processor: Processor, floor: float | None = None) -> None:
-        assert job.settings.budget
+    It keeps no traces and paces its own launches, so it has no use for further arguments.
+    """
+
+    def __init__(self, job: Job, processor: Processor, *unused: object) -> None:
+        assert job.settings.budget and isinstance(job.engine, Population)
         problem, lattice = job.problem, job.problem.rules.board.lattice
-        self._job, self._floor, self._layout = job, floor, k.layout(lattice)
-        self._course = course = plan_course(problem, job.settings.budget)
+        self._job, self._floor, self._layout = job, job.engine.floor, k.layout(lattice)
+        self._schedule = schedule = plan_schedule(problem, job.settings.budget)
         tables = problem_tables(problem)
-        self._kernel = processor.kernel("anneal", problem.rules, tables[0])
+        self._kernel = processor.kernel(job.engine.kernel, problem.rules, tables[0])
         tables["seed"] = job.seed
         self._opening = tables[0]["opening"]["moves"]
 
-        wanted = _CHAINS_PER_SLOT * self._kernel.slots / course.population
-        self._seats = math.ceil(max(wanted, min(_CHEAP_STEPS / course.steps[-1], 256)))
+        wanted = _CHAINS_PER_SLOT * self._kernel.slots / schedule.population
+        self._most_active = math.ceil(max(wanted, min(_CHEAP_STEPS / schedule.steps[-1], 256)))
         self._control = processor.buffer(np.zeros(1, self._layout.Control))
-        self._queue = processor.buffer(
-            np.zeros(self._seats * course.population, self._layout.Chain)
-        )
+        chains = np.zeros(self._most_active * schedule.population, self._layout.Chain)
+        self._queue = processor.buffer(chains)
         self._buffers = (
             processor.buffer(tables),
             processor.buffer(guide_table(problem, tables[0]["opening"])),
-            processor.buffer(course.stages),
+            processor.buffer(schedule.stages),
             self._control,
-            processor.buffer(np.zeros(1, self._layout.Bench)),
+            processor.buffer(np.zeros(1, self._layout.Scratch)),
             self._queue,
         )
-        boards = "i4", (course.population, len(problem.free_colours), k.LANES)
+        boards = "i4", (schedule.population, len(problem.free_colours), k.LANES)
         fields = [("number", "u8"), ("log_weight", "f8"), ("stage", "i8"), ("boards", *boards)]
-        self._flying = np.zeros(0, fields)  # as they were when the round began
+        self._active = np.zeros(0, fields)  # as they were when the round began
         self._waiting: list[tuple[int, bytes]] = []  # a number, and a checkpoint if there is one
-        self._chains, self._served = np.zeros(0, self._layout.Chain), 0
+        self._chains, self._chains_run = np.zeros(0, self._layout.Chain), 0
         self._allowance = FIRST_ALLOWANCE
         self._launch(self._chains)  # compiles
 
     @property
     def capacity(self) -> int:
-        return max(self._seats - len(self._flying) - len(self._waiting), 0)
+        return max(self._most_active - len(self._active) - len(self._waiting), 0)
 
     @property
     def busy(self) -> bool:
-        return bool(len(self._flying) or self._waiting)
+        return bool(len(self._active) or self._waiting)
 
     def give(self, numbers: NDArray[np.uint64]) -> None:
         self._waiting += [(number, b"") for number in numbers.tolist()]
 
     def checkpoint(self) -> dict[int, bytes]:
         restored = {number: state for number, state in self._waiting if state}
-        return restored | {int(each["number"]): each.tobytes() for each in self._flying}
+        return restored | {int(each["number"]): each.tobytes() for each in self._active}
 
     def restore(self, states: dict[int, bytes]) -> None:
         self._waiting[:0] = sorted(states.items())
 
     def advance(self) -> Batch:
         deadline, work = time.perf_counter() + LAUNCH_SECONDS, 0
-        ended = self._flying[:0]
+        ended = self._active[:0]
         while self.busy and not len(ended) and time.perf_counter() < deadline:
             if not len(self._chains):
                 self._begin_round()
-            work += self._serve()
-            if self._served == len(self._chains):
+            work += self._run_chains()
+            if self._chains_run == len(self._chains):
                 ended = self._end_round()
         return self._batch(ended, work)
 
     def _begin_round(self) -> None:
-        room = self._seats - len(self._flying)
+        room = self._most_active - len(self._active)
         joining, self._waiting = self._waiting[:room], self._waiting[room:]
         if joining:
-            new = np.zeros(len(joining), self._flying.dtype)
+            new = np.zeros(len(joining), self._active.dtype)
             new["boards"] = self._opening[: new["boards"].shape[2]]
-            new["number"], new["log_weight"] = [n for n, _ in joining], -self._course.log_copies
+            new["number"], new["log_weight"] = [n for n, _ in joining], -self._schedule.log_copies
             for index, (_, state) in enumerate(joining):
                 if state:
                     new[index] = np.frombuffer(state, new.dtype)[0]
-            self._flying = np.concatenate([self._flying, new])
-        restarts, population, colours, _ = self._flying["boards"].shape
+            self._active = np.concatenate([self._active, new])
+        restarts, population, colours, _ = self._active["boards"].shape
         chains = np.zeros((restarts, population), self._layout.Chain)
-        chains["moves"][:, :, :colours] = self._flying["boards"]
-        chains["number"] = self._flying["number"][:, None]
-        chains["stage"] = self._flying["stage"][:, None]
+        chains["moves"][:, :, :colours] = self._active["boards"]
+        chains["number"] = self._active["number"][:, None]
+        chains["stage"] = self._active["stage"][:, None]
         chains["index"] = np.arange(population)
-        self._chains, self._served = chains.ravel(), 0
+        self._chains, self._chains_run = chains.ravel(), 0
 
-    def _serve(self) -> int:
+    def _run_chains(self) -> int:
         """Runs as many of the round's chains as make a launch, and returns their steps."""
-        left = self._chains[self._served :]
-        steps = self._course.stages["tries"][left["stage"]].astype(np.int64) * STEPS_PER_TRY
+        left = self._chains[self._chains_run :]
+        steps = self._schedule.stages["tries"][left["stage"]].astype(np.int64) * STEPS_PER_TRY
         longest, began = int(steps.max()), time.perf_counter()
         allowance = max(self._allowance, longest)  # a chain cannot be suspended
         count = allowance // longest * self._kernel.slots
         left[:count] = self._launch(left[:count])
         self._allowance = next_allowance(allowance, time.perf_counter() - began, count <= len(left))
-        self._served += len(left[:count])
+        self._chains_run += len(left[:count])
         return int(steps[:count].sum())
 
     def _launch(self, chains: NDArray[np.void]) -> NDArray[np.void]:
@@ -136,43 +139,47 @@ class PopulationWorker:
 
     def _end_round(self) -> NDArray[np.void]:
         """Resamples, and returns the restarts that have ended, with their games as first boards."""
-        flying, stages = self._flying, self._course.stages[self._flying["stage"]]
-        restarts, population, colours, _ = flying["boards"].shape
+        active, stages = self._active, self._schedule.stages[self._active["stage"]]
+        restarts, population, colours, _ = active["boards"].shape
         chains, self._chains = self._chains.reshape(restarts, population), self._chains[:0]
-        luck = (chains["luck"][:, :2] + 0.5) / _LUCK
+        random = (chains["random"][:, :2] + 0.5) / _WORD
 
         alive = chains["weight"] > 0
-        lowest = np.where(alive, chains["fine"], np.iinfo(np.int32).max).min(axis=1, keepdims=True)
-        excess = np.where(alive, chains["fine"] - lowest.astype(np.int64), 0)
-        running = np.cumsum(chains["weight"] * np.exp(-NATS_PER_FINE * excess), axis=1)
+        lowest = np.where(alive, chains["energy"], np.iinfo(np.int32).max).min(
+            axis=1, keepdims=True
+        )
+        excess = np.where(alive, chains["energy"] - lowest.astype(np.int64), 0)
+        running = np.cumsum(chains["weight"] * np.exp(-NATS_PER_ENERGY * excess), axis=1)
         died = ~alive.any(axis=1)
         running[died] = 1
         mean = running[:, -1] / population / stages["tries"] / 2**k.FULL_WEIGHT_BITS
-        flying["log_weight"] += np.where(died, -np.inf, np.log(mean) - NATS_PER_FINE * lowest[:, 0])
+        active["log_weight"] += np.where(
+            died, -np.inf, np.log(mean) - NATS_PER_ENERGY * lowest[:, 0]
+        )
 
         # Systematic resampling: evenly spaced marks, with one random offset, along the weights.
         shares = running / running[:, -1:]
         draws = np.where(stages["last"], 1, population)[:, None]
-        marks = np.floor(shares * draws + luck[:, :1]) * (population // draws)
+        marks = np.floor(shares * draws + random[:, :1]) * (population // draws)
         copies = np.diff(marks.astype(np.int64), axis=1, prepend=0).ravel()
         boards = chains["moves"].reshape(-1, k.COLOURS, k.LANES)[:, :colours]
-        flying["boards"] = np.repeat(boards, copies, axis=0).reshape(flying["boards"].shape)
+        active["boards"] = np.repeat(boards, copies, axis=0).reshape(active["boards"].shape)
 
         ended = died | (stages["last"] > 0)
         if (floor := self._floor) is not None:
             # A light game is kept with the chance that brings its weight up to the floor.
-            light = ended & (flying["log_weight"] < floor)
-            lucky = np.log(luck[:, 1]) < flying["log_weight"] - floor
-            flying["log_weight"][light] = np.where(lucky[light], floor, -np.inf)
-        flying["stage"] += ~ended
-        self._flying = flying[~ended]
-        return np.asarray(flying[ended])
+            light = ended & (active["log_weight"] < floor)
+            lucky = np.log(random[:, 1]) < active["log_weight"] - floor
+            active["log_weight"][light] = np.where(lucky[light], floor, -np.inf)
+        active["stage"] += ~ended
+        self._active = active[~ended]
+        return np.asarray(active[ended])
 
     def _batch(self, ended: NDArray[np.void], work: int) -> Batch:
         problem = self._job.problem
         solved, encoding = np.isfinite(ended["log_weight"]), Encoding(problem.rules)
         rows = np.zeros(len(ended), ROW)
-        rows["number"], rows["steps"] = ended["number"], self._course.steps[ended["stage"]]
+        rows["number"], rows["steps"] = ended["number"], self._schedule.steps[ended["stage"]]
         rows["outcome"] = np.where(solved, Outcome.SOLVED, Outcome.DRY)
         rows["deepest"] = (ended["boards"][:, 0] < k.BOXED).sum(axis=(1, 2)) * len(problem.images)
         games = np.zeros((solved.sum(), len(problem.turns)), np.uint16)

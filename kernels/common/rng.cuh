@@ -14,7 +14,7 @@ DEVICE u64 mix(u64 word) {
 DEVICE u64 stream_of(u64 seed, u64 number) { return mix(mix(seed + GOLDEN) + number); }
 
 // The 32 random bits at this place in a restart's stream.
-DEVICE u32 roll(u64 stream, i64 counter) { return mix(stream + u64(counter) * GOLDEN) >> 32; }
+DEVICE u32 random_word(u64 stream, i64 counter) { return mix(stream + u64(counter) * GOLDEN) >> 32; }
 
 // A number below `size`, which is at most 65,536.
 DEVICE int noise(u32 salt, u32 item, u32 size) {

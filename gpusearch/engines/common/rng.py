@@ -24,7 +24,7 @@ def stream_of(seed: Any, number: Any) -> Any:
 
 
 @inlined
-def roll(stream: Any, counter: int) -> int:
+def random_word(stream: Any, counter: int) -> int:
     """The 32 random bits at this place in a restart's stream."""
     return int(np.int64(mix(stream + np.uint64(counter) * _GOLDEN) >> np.uint64(32)))
 

@@ -1,6 +1,6 @@
 // Scores a piece's placements, and finds the best.
 #pragma once
-#include "dice.cuh"
+#include "rng.cuh"
 #include "sites.cuh"
 
 constexpr int NEUTRAL_SCORE = 1 << 14;  // keeps every score positive
@@ -9,7 +9,7 @@ struct Keys { int best, runner_up; };
 
 // Both the colour's own squares and the dead ends are marked. The dead ends are the empty ones.
 DEVICE int score(const Tables &tables, const Sites &sites, const Shape &shape, u32 row, u32 column,
-                 const Taste &taste) {
+                 const Weights &weights) {
   int gaps = 0, pinholes = 0, empty_corners = 0, own_corners = 0;
   look_around(sites, row, column, [&](u32 word, u32 empty, u32 marked) {
     gaps += popcount(shape.edges[word] & empty);
@@ -17,17 +17,17 @@ DEVICE int score(const Tables &tables, const Sites &sites, const Shape &shape, u
     empty_corners += popcount(shape.corners[word] & empty);
     own_corners += popcount(shape.corners[word] & marked & ~empty);
   });
-  return NEUTRAL_SCORE - taste.gap * gaps - taste.pinhole * pinholes +
-         taste.empty_corner * empty_corners + taste.own_corner * own_corners +
-         ((taste.inward * tables.inwardness[(row << ROW_SHIFT) + column + shape.middle]) >> 3);
+  return NEUTRAL_SCORE - weights.gap * gaps - weights.pinhole * pinholes +
+         weights.empty_corner * empty_corners + weights.own_corner * own_corners +
+         ((weights.inward * tables.inwardness[(row << ROW_SHIFT) + column + shape.middle]) >> 3);
 }
 
 // The keys of the two best listed placements among those below a key; 0 where there is none.
 // The move `stale` scores less, since putting a piece back where it was changes nothing.
 DEVICE Keys score_sites(const Tables &tables, const Board &board, Sites &sites, u32 count, u32 piece,
-                        const Taste &taste, u32 salt, int below, int stale) {
-  const u32 first = tables.first_shape[slot_of(piece)];
-  const Taste weights = taste;
+                        const Weights &weights, u32 salt, int below, int stale) {
+  const u32 first = tables.first_shape[entry_of(piece)];
+  const Weights copy = weights;
   Row empty = board.empty[lane()];
   publish(sites, empty, lane_entry(board.own, colour_of(piece)) | (PINHOLES ? dead_ends(empty) : 0));
   int best = 0, runner_up = 0;
@@ -39,8 +39,8 @@ DEVICE Keys score_sites(const Tables &tables, const Board &board, Sites &sites, 
     for (Row columns = columns_of(tables, first, site); columns;) {
       u32 column = highest_bit(columns), relative = move_at(site) + column;
       int move = relative + (first << SHAPE_SHIFT);
-      int points = score(tables, sites, shape, place.row, column, weights);
-      points += noise(salt, move, weights.noise);
+      int points = score(tables, sites, shape, place.row, column, copy);
+      points += noise(salt, move, copy.noise);
       if (stale != HELD && move == stale) points -= tables.repeat_penalty;
       int key = (points << SCORE_SHIFT) + relative;
       key = key < below ? key : 0;
@@ -55,29 +55,29 @@ DEVICE Keys score_sites(const Tables &tables, const Board &board, Sites &sites, 
 
 // The keys of a piece's two best placements among those below a key; 0 where there is none.
 DEVICE Keys best_two(const Tables &tables, const Board &board, Sites &sites, u32 piece, Reach room,
-                     const Taste &taste, u32 salt, int below) {
-  const u32 count = find_sites(tables, sites, slot_of(piece), room);
+                     const Weights &weights, u32 salt, int below) {
+  const u32 count = find_sites(tables, sites, entry_of(piece), room);
   if (!count) return {0, 0};
-  return score_sites(tables, board, sites, count, piece, taste, salt, below, HELD);
+  return score_sites(tables, board, sites, count, piece, weights, salt, below, HELD);
 }
 
 DEVICE int move_of(const Tables &tables, u32 piece, int key) {
-  return (key & ((1 << SCORE_SHIFT) - 1)) + (tables.first_shape[slot_of(piece)] << SHAPE_SHIFT);
+  return (key & ((1 << SCORE_SHIFT) - 1)) + (tables.first_shape[entry_of(piece)] << SHAPE_SHIFT);
 }
 
 // A piece's best move, or HELD if it fits nowhere.
 DEVICE int best_move(const Tables &tables, const Board &board, Sites &sites, u32 piece, Reach room,
-                     const Taste &taste, u32 salt, int stale) {
-  const u32 count = find_sites(tables, sites, slot_of(piece), room);
+                     const Weights &weights, u32 salt, int stale) {
+  const u32 count = find_sites(tables, sites, entry_of(piece), room);
   if (!count) return HELD;
   // On a crowded board a piece often has just one placement, which needs no score.
   if (count == 1) {
     __syncwarp();
-    const u32 site = sites.list[0], first = tables.first_shape[slot_of(piece)];
+    const u32 site = sites.list[0], first = tables.first_shape[entry_of(piece)];
     __syncwarp();  // before the next piece's list overwrites it
     const Row columns = columns_of(tables, first, site);
     if (popcount(columns) == 1) return (first << SHAPE_SHIFT) + move_at(site) + highest_bit(columns);
   }
-  const int key = score_sites(tables, board, sites, count, piece, taste, salt, ANY_KEY, stale).best;
+  const int key = score_sites(tables, board, sites, count, piece, weights, salt, ANY_KEY, stale).best;
   return key ? move_of(tables, piece, key) : HELD;
 }

@@ -1,0 +1,139 @@
+"""One stage of sequential Monte Carlo, for each of a list of boards.
+
+A chain of Gibbs moves changes the board and keeps the stage's distribution. Every few moves it
+tries adding a piece. It reports the tries' total weight, and one outcome drawn by weight.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from gpusearch.engines.common.flaws import find_strays
+from gpusearch.engines.common.lanes import load, lowest_bit, signed, store
+from gpusearch.engines.common.layout import BOXED, LANES, MOVES_PER_TRY, NO_COLOUR
+from gpusearch.engines.common.moves import copy_position, lift, put
+from gpusearch.engines.common.rng import random_word, stream_of
+from gpusearch.engines.population.gibbs import any_entry, draw, energy_of, uniform, weight_of
+from gpusearch.engines.population.links import is_sound, link, removable
+from gpusearch.jit import inlined, kernel
+from gpusearch.rules.board import MAX_SIDE
+
+# What a step draws with its salt. The items of `draw` count up from 0.
+_COLOUR, _ENTRY, _ACCEPT = -1, -2, -3
+
+
+@inlined
+def add(tables: Any, guide: Any, scratch: Any, piece: int, move: int) -> None:
+    put(tables, scratch.position, piece, move)
+    link(tables, guide, scratch, piece >> 5, piece & 31)
+
+
+@inlined
+def take(tables: Any, scratch: Any, piece: int) -> None:
+    lift(tables, scratch.position, piece)
+    scratch.down[piece >> 5] &= ~(1 << (piece & 31))
+
+
+@inlined
+def load_board(tables: Any, guide: Any, stage: Any, after: Any, scratch: Any, chain: Any) -> int:
+    """Set up the chain's board. Returns how much higher its energy is in the stage `after`."""
+    copy_position(tables, scratch.position, tables.opening)
+    rise = 0
+    for colour in range(tables.colours):
+        scratch.down[colour] = 0
+        for entry in range(MAX_SIDE):
+            if tables.opening.moves[colour, entry] < BOXED:
+                link(tables, guide, scratch, colour, entry)
+        entries = signed(guide.movable[colour])
+        while entries:
+            entry = lowest_bit(entries)
+            entries &= entries - 1
+            move = chain.moves[colour, entry]
+            if move < BOXED:
+                rise += energy_of(guide, after, scratch.position, colour, entry, move)
+                rise -= energy_of(guide, stage, scratch.position, colour, entry, move)
+                add(tables, guide, scratch, colour * LANES + entry, move)
+    return rise
+
+
+@inlined
+def mutate(tables: Any, guide: Any, stage: Any, scratch: Any, salt: Any, strays: int) -> int:
+    """Trade a random piece for any that its colour holds. Returns the strays afterwards."""
+    colour = uniform(salt, _COLOUR, tables.colours)
+    added = signed(scratch.down[colour] & guide.movable[colour])
+    if not added:
+        return strays
+    old_piece = colour * LANES + any_entry(added, salt, _ENTRY)
+    old_move = scratch.position.moves[colour, old_piece & 31]
+    take(tables, scratch, old_piece)
+    _, piece, move = draw(tables, guide, stage, scratch, colour, salt)
+    if piece == old_piece and move == old_move:  # the links still hold
+        put(tables, scratch.position, piece, move)
+        scratch.down[colour] |= 1 << (piece & 31)
+        return strays
+    add(tables, guide, scratch, piece, move)
+    if is_sound(guide, scratch, colour):
+        now = find_strays(tables, scratch.position)
+        threshold = weight_of(guide, stage.stray_energy * (now - strays))
+        if now <= strays or uniform(salt, _ACCEPT, weight_of(guide, 0)) < threshold:
+            return now
+    take(tables, scratch, piece)
+    add(tables, guide, scratch, old_piece, old_move)
+    return strays
+
+
+@inlined
+def try_growing(
+    tables: Any, guide: Any, stage: Any, scratch: Any, chain: Any, salt: Any, strays: int
+) -> bool:
+    """Add a try's weight to the chain's. True if the chain now holds its outcome."""
+    weight, piece, grown = weight_of(guide, 0), 0, False
+    if stage.colour != NO_COLOUR:
+        weight, piece, move = draw(tables, guide, stage, scratch, stage.colour, salt)
+        grown = weight > 0
+        if grown:
+            add(tables, guide, scratch, piece, move)
+            # Each board is reached once for each piece that could have come last.
+            sound = is_sound(guide, scratch, stage.colour)
+            weight = weight // removable(guide, scratch, stage.colour) if sound else 0
+    elif stage.last and strays:
+        weight = 0
+    chain.weight += np.uint64(weight)
+    kept = weight > 0 and uniform(salt, _ACCEPT, chain.weight) < weight
+    if kept:
+        for colour in range(tables.colours):
+            store(chain.moves, colour * LANES, load(scratch.position.moves, colour * LANES))
+    if grown:
+        take(tables, scratch, piece)
+    return kept
+
+
+@inlined
+def run_chain(tables: Any, guide: Any, stage: Any, after: Any, scratch: Any, chain: Any) -> None:
+    place = np.uint64(np.int64(chain.stage) << 32 | chain.index)
+    stream = stream_of(stream_of(tables.seed, chain.number), place)
+    chain.weight, chain.energy, chain.random = 0, 0, random_word(stream, -1)
+    load_board(tables, guide, stage, after, scratch, chain)
+    for colour in range(tables.colours):
+        if not is_sound(guide, scratch, colour):
+            return
+    strays = strays_before = find_strays(tables, scratch.position)
+    for step in range(stage.tries * (MOVES_PER_TRY + 1)):
+        salt = stream + np.uint64(step)
+        if step % (MOVES_PER_TRY + 1) < MOVES_PER_TRY:
+            strays = mutate(tables, guide, stage, scratch, salt, strays)
+        elif try_growing(tables, guide, stage, scratch, chain, salt, strays):
+            strays_before = strays
+    chain.energy = load_board(tables, guide, stage, after, scratch, chain)
+    strays = find_strays(tables, scratch.position)
+    chain.energy += after.stray_energy * strays - stage.stray_energy * strays_before
+
+
+@kernel
+def smc_stage(
+    tables: Any, guide: Any, stages: Any, control: Any, scratches: Any, chains: Any
+) -> None:
+    for index in range(control[0].queued):
+        chain = chains[index]
+        stage, after = stages[chain.stage], stages[chain.stage + 1]
+        run_chain(tables[0], guide[0], stage, after, scratches[0], chain)

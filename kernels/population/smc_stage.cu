@@ -1,0 +1,135 @@
+// One stage of sequential Monte Carlo, for each of a list of boards.
+//
+// A chain of Gibbs moves changes the board and keeps the stage's distribution. Every few moves it
+// tries adding a piece. It reports the tries' total weight, and one outcome drawn by weight.
+#define SHORT_OF_REGISTERS  // see `lane`
+#include "flaws.cuh"
+#include "gibbs.cuh"
+
+// What a step draws with its salt. The items of `draw` count up from 0.
+constexpr int COLOUR = -1, ENTRY = -2, ACCEPT = -3;
+
+// What a warp is working on. It stays in shared memory, which spares registers.
+struct Workspace {
+  SharedScratch scratch;
+  Stage stage;
+  const Stage *after;
+  Chain *chain;
+  u64 stream;
+};
+
+DEVICE void add(const Tables &tables, const Guide &guide, SharedScratch &scratch, int piece, int move) {
+  put(tables, scratch.board, piece, move);
+  link(tables, guide, scratch, piece / LANES, piece % LANES);
+}
+
+DEVICE void take(const Tables &tables, SharedScratch &scratch, int piece) {
+  lift(tables, scratch.board, piece);
+}
+
+// Sets up the chain's board. Returns how much higher its energy is in the stage `after`.
+DEVICE int load_board(const Tables &tables, const Guide &guide, const Stage &stage, const Stage &after,
+                      SharedScratch &scratch, const Chain &chain) {
+  copy_position(scratch.board, tables.opening);
+  int rise = 0;
+  for (int colour = 0; colour < FREE_COLOURS; colour++) {
+    scratch.links[colour][lane()] = 0;
+    for (u32 given = entries_down(scratch, colour); given; given &= given - 1)
+      link(tables, guide, scratch, colour, lowest_bit(given));
+    int mine = chain.moves[colour][lane()];
+    for (u32 entries = guide.movable[colour] & ballot(mine < BOXED); entries; entries &= entries - 1) {
+      int entry = lowest_bit(entries), move = __shfl_sync(WARP, mine, entry);
+      publish(scratch, colour);
+      rise += energy_of(guide, after, scratch.sites, entry, move);
+      rise -= energy_of(guide, stage, scratch.sites, entry, move);
+      __syncwarp();
+      add(tables, guide, scratch, colour * LANES + entry, move);
+    }
+  }
+  return rise;
+}
+
+// Trades a random piece for any that its colour holds. Returns the strays afterwards.
+DEVICE int mutate(const Tables &tables, const Guide &guide, const Stage &stage, SharedScratch &scratch,
+                  u64 salt, int strays) {
+  int colour = uniform(salt, COLOUR, FREE_COLOURS);
+  u32 added = entries_down(scratch, colour) & guide.movable[colour];
+  if (!added) return strays;
+  int old_piece = colour * LANES + any_entry(added, salt, ENTRY);
+  int old_move = move_made(scratch.board, old_piece);
+  take(tables, scratch, old_piece);
+  Drawn drawn = draw(tables, guide, stage, scratch, colour, salt);
+  if (drawn.piece == old_piece && drawn.move == old_move) {  // the links still hold
+    put(tables, scratch.board, old_piece, old_move);
+    return strays;
+  }
+  add(tables, guide, scratch, drawn.piece, drawn.move);
+  if (is_sound(guide, scratch, colour)) {
+    int now = count_strays(stray_squares(tables, scratch.board));
+    u64 threshold = weight_of(guide, stage.stray_energy * (now - strays));
+    if (now <= strays || uniform(salt, ACCEPT, weight_of(guide, 0)) < threshold) return now;
+  }
+  take(tables, scratch, drawn.piece);
+  add(tables, guide, scratch, old_piece, old_move);
+  return strays;
+}
+
+// Adds a try's weight to the chain's. True if the chain now holds its outcome.
+DEVICE bool try_growing(const Tables &tables, const Guide &guide, Workspace &hot, u64 salt, int strays) {
+  SharedScratch &scratch = hot.scratch;
+  const Stage &stage = hot.stage;
+  u64 weight = stage.last && strays ? 0 : weight_of(guide, 0);
+  Drawn drawn = {0, 0, 0};
+  if (stage.colour != NO_COLOUR) {
+    drawn = draw(tables, guide, stage, scratch, stage.colour, salt);
+    if (!drawn.total) return false;
+    add(tables, guide, scratch, drawn.piece, drawn.move);
+    // Each board is reached once for each piece that could have come last.
+    bool sound = is_sound(guide, scratch, stage.colour);
+    weight = sound ? drawn.total / removable(guide, scratch, stage.colour) : 0;
+  }
+  Chain &chain = *hot.chain;
+  once([&] { chain.weight += weight; });
+  bool kept = weight && uniform(salt, ACCEPT, chain.weight) < weight;
+  if (kept && lane() < MAX_SIDE)
+    for (int colour = 0; colour < FREE_COLOURS; colour++)
+      chain.moves[colour][lane()] = scratch.board.moves[colour][lane()];
+  if (drawn.total) take(tables, scratch, drawn.piece);
+  return kept;
+}
+
+DEVICE void run_chain(const Tables &tables, const Guide &guide, Workspace &hot) {
+  auto &[scratch, stage, after, chain, stream] = hot;
+  load_board(tables, guide, stage, *after, scratch, *chain);
+  for (int colour = 0; colour < FREE_COLOURS; colour++)
+    if (!is_sound(guide, scratch, colour)) return;
+  int strays = count_strays(stray_squares(tables, scratch.board)), strays_before = strays;
+  for (int step = 0; step < stage.tries * (MOVES_PER_TRY + 1); step++)
+    if (step % (MOVES_PER_TRY + 1) < MOVES_PER_TRY)
+      strays = mutate(tables, guide, stage, scratch, stream + step, strays);
+    else if (try_growing(tables, guide, hot, stream + step, strays))
+      strays_before = strays;
+  int energy = load_board(tables, guide, stage, *after, scratch, *chain);
+  energy += after->stray_energy * count_strays(stray_squares(tables, scratch.board)) -
+            stage.stray_energy * strays_before;
+  once([&] { hot.chain->energy = energy; });
+}
+
+// Only the CPU uses the buffer of `Scratch`.
+KERNEL smc_stage(const Tables *tables, const Guide *guide, const Stage *stages, Control *control,
+                 Scratch *, Chain *chains, u32 slots) {
+  __shared__ Workspace workspaces[WARPS_PER_BLOCK];
+  Workspace &hot = workspaces[warp_in_block()];
+  if (slot_number() >= slots) return;
+  for (u32 index; (index = take_ticket(control->claimed)) < control->queued;) {
+    Chain &chain = chains[index];
+    copy_words(hot.stage, stages[chain.stage]);
+    once([&] {
+      u64 place = u64(chain.stage) << 32 | chain.index;
+      hot.stream = stream_of(stream_of(tables->seed, chain.number), place);
+      hot.after = stages + chain.stage + 1, hot.chain = &chain;
+      chain.weight = chain.energy = 0, chain.random = random_word(hot.stream, -1);
+    });
+    run_chain(*tables, *guide, hot);
+  }
+}
