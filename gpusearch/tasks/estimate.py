@@ -1,7 +1,9 @@
 """Estimating a count: each restart gives one weighted game, and the mean weight is the count."""
 
 import math
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from gpusearch.jobs.stop import Stop
 from gpusearch.jobs.task import Task
 from gpusearch.rules.problem import Problem
 from gpusearch.runtime.status import Summary
+from gpusearch.store.reader import open_run
 from gpusearch.store.stored import StoredJob
 from gpusearch.words import flag
 
@@ -59,7 +62,7 @@ class Estimate(Weighing):
     def result(self, summary: Summary, stored: StoredJob) -> dict[str, Any]:
         if summary.impossible:
             return {"count": 0}
-        weights = Weights.of(stored)
+        weights = WeightSums.of(stored, summary.file)
         middle, low, high = weights.estimate or (None, None, None)
         return {
             "log10": middle,
@@ -79,7 +82,7 @@ class LogCount(NamedTuple):
 
 
 @dataclass
-class Weights:
+class WeightSums:
     """Sums are kept as logarithms. A restart without a game weighs nothing."""
 
     restarts: int = 0
@@ -88,15 +91,23 @@ class Weights:
     log_squares: float = -math.inf
 
     @classmethod
-    def of(cls, stored: StoredJob, whole: bool = False) -> "Weights":
-        """Unless `whole`, restarts past a gap are left out: those that end early have died."""
-        first = next(iter(stored.ranges), range(0))
-        taken = stored.ranges if whole else Ranges.span(first.start, first.stop)
-        weights = cls(taken.size)
-        for block in stored.game_blocks():
-            assert block.log_weights is not None
-            weights.add(block.log_weights[taken.holds(block.numbers)])
-        return weights
+    def of(cls, stored: StoredJob, file: Path | str | None, whole: bool = False) -> "WeightSums":
+        """A job's, with those of its other revisions in `file`, which estimate the same count.
+
+        A number counts once, since two revisions may give it the same game. Unless `whole`,
+        restarts past a gap in a job are left out: those that end early have died.
+        """
+        sums, seen, job = cls(), Ranges(), stored.job
+        with open_run(file) if file else nullcontext() as run:
+            held = run.jobs if run else ()
+            for each in stored, *(s for s in held if replace(s.job, revision=job.revision) == job):
+                first = next(iter(each.ranges), range(0))
+                taken = (each.ranges if whole else Ranges.span(first.start, first.stop)) - seen
+                sums.restarts, seen = sums.restarts + taken.size, seen | taken
+                for block in each.game_blocks() if taken else ():
+                    assert block.log_weights is not None
+                    sums.add(block.log_weights[taken.holds(block.numbers)])
+        return sums
 
     def add(self, logs: NDArray[np.float64]) -> None:
         self.games += len(logs)

@@ -13,6 +13,7 @@ import numpy as np
 
 from gpusearch.devices.hardware import Hardware
 from gpusearch.engines.engine import Engine
+from gpusearch.engines.population.arithmetic import NATS_PER_UNIT, POINT, log2, power
 from gpusearch.engines.population.engine import Population
 from gpusearch.jobs.job import MAX_RESTART, Job
 from gpusearch.jobs.limits import DEFAULT_GAMES
@@ -22,7 +23,7 @@ from gpusearch.rules.problem import Problem
 from gpusearch.runtime.plan import Prefix
 from gpusearch.runtime.status import Summary, Watcher
 from gpusearch.store.stored import StoredJob
-from gpusearch.tasks.estimate import Weighing, Weights
+from gpusearch.tasks.estimate import Weighing, WeightSums
 
 _TRIAL_STEPS = 5_000_000
 _FEWEST_TRIALS, _MOST_TRIALS = 4, 2000
@@ -57,14 +58,15 @@ class Sample(Weighing):
         logs = np.sort(np.concatenate(found))[::-1]
         if not len(logs):
             return job
-        falling = np.exp(logs - logs[0])
+        sums = np.cumsum([power(math.e, each) for each in logs - logs[0]])
         # Cutting off the k heaviest at one level removes just the excess if the level is this.
-        levels = (falling.cumsum() - _EXCESS * falling.sum()) / np.arange(1, len(falling) + 1)
-        return replace(job, task=Sample(floor=round(logs[0] + math.log(levels.max()), 6)))
+        levels = (sums - _EXCESS * sums[-1]) / np.arange(1, len(sums) + 1)
+        below = (log2(int(levels.max() * 2**POINT)) - (POINT << POINT)) * NATS_PER_UNIT
+        return replace(job, task=Sample(floor=round(float(logs[0] + below), 6)))
 
     def result(self, summary: Summary, stored: StoredJob) -> dict[str, Any]:
         """`excess` is the share of weight above the floor: the most harm in ignoring weights."""
-        weights, excess = Weights.of(stored, whole=True), None
+        weights, excess = WeightSums.of(stored, summary.file, whole=True), None
         if self.floor is not None and weights.games:
             excess = max(1 - weights.games * math.exp(self.floor - weights.log_total), 0.0)
         quality = {"effective_games": round(weights.effective, 1), "excess": excess}

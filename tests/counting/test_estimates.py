@@ -15,7 +15,7 @@ from gpusearch.devices.cpu.processor import CpuProcessor
 from gpusearch.engines.population.worker import PopulationWorker
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
-from gpusearch.tasks.estimate import LEAST_EFFECTIVE, Estimate, Weights
+from gpusearch.tasks.estimate import LEAST_EFFECTIVE, Estimate, WeightSums
 from gpusearch.views.terminal.counts import estimate_text
 from tests.counting.plain import CONSTRAINED, games, problem
 from tests.support import DATA, answer, invoke
@@ -36,7 +36,7 @@ def log_weights(posed, restarts, budget):
 
 
 def estimate(logs):
-    weights = Weights(len(logs))
+    weights = WeightSums(len(logs))
     weights.add(logs[np.isfinite(logs)])
     return weights.estimate
 
@@ -73,7 +73,7 @@ def test_the_text_doubts_uneven_weights_and_names_the_way_on():
     job = Job.new(Estimate(), problem(board="8x8"), Settings(budget=1000), 1)
 
     def text(restarts, games):
-        weights = Weights(restarts)
+        weights = WeightSums(restarts)
         weights.add(np.zeros(games))
         return estimate_text(job, weights, Path("my count.h5"))
 

@@ -3,6 +3,7 @@
 import os
 
 import h5py
+import numpy as np
 import pytest
 
 from gpusearch.store.reader import open_run
@@ -28,15 +29,15 @@ SIGNATURES = {
 WEIGHED = {
     "sample --family C4 --budget 5000 --games 4 --keep-all": (
         "06fc6c82564e89d9e7225e7da6dbaf13",
-        "c4d732bcdc9655b15fc86dcaad7519f7",
+        "df2873b88b9364945b8e6c0631979eaa",
     ),
     "sample --board 6x6 --colours 2 --max-size 3 --games 20": (
         "3b773bc6e43b91393939d2eda9abc123",
-        "c86ecf43f4289b1538721293fee96a8d",
+        "dedc2613bf0bd974ea4191776d10086a",
     ),
     "count --family C4 --budget 5000 --restarts 8": (
         "f0fad7daf2f461655535e35d838bc647",
-        "3e2c2ea7bfea9bece5a4bd0791412387",
+        "b61c04ee841be4fb536d7236e2148ee9",
     ),
 }
 
@@ -51,6 +52,11 @@ def outcome(folder, command):
         return run.jobs[0].job.revision, found["signature"]
 
 
+def weights_checksum(folder):
+    with h5py.File(folder / "run.h5") as file:
+        return file["jobs/0"].attrs["weights_checksum"].decode()
+
+
 @pytest.mark.parametrize("command", SIGNATURES)
 def test_a_seed_finds_what_it_always_has(tmp_path, command):
     assert outcome(tmp_path, command) == (1, SIGNATURES[command])
@@ -59,9 +65,20 @@ def test_a_seed_finds_what_it_always_has(tmp_path, command):
 @pytest.mark.parametrize("command", WEIGHED)
 def test_a_seed_gives_the_weights_that_it_always_has(tmp_path, command):
     revision, signature = outcome(tmp_path, command)
-    with h5py.File(tmp_path / "run.h5") as file:
-        weights = file["jobs/0"].attrs["weights_checksum"].decode()
-    assert (revision, signature, weights) == (1, *WEIGHED[command])
+    assert (revision, signature, weights_checksum(tmp_path)) == (2, *WEIGHED[command])
+
+
+@pytest.mark.parametrize("command", WEIGHED)
+def test_the_weights_are_the_same_without_numpys_vector_code(tmp_path, command):
+    found = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
+    plain = os.environ | {
+        "NPY_DISABLE_CPU_FEATURES": " ".join(found),
+        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA",  # and with libm's plain exp and log
+    }
+    options = "--seed", 1, "--backend", "cpu", "-o", tmp_path / "run.h5"
+    signature, weights = WEIGHED[command]
+    assert signature in gpusearch(*command.split(), *options, env=plain).stdout
+    assert weights_checksum(tmp_path) == weights
 
 
 def test_a_cpu_without_vector_extensions_finds_the_same(tmp_path):

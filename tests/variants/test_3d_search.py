@@ -4,10 +4,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from gpusearch.engines.cubes.worker import CubeWorker
 
 import gpusearch
 from gpusearch.check.games import solves
+from gpusearch.engines.cubes.worker import CubeWorker
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.rules.constraints import objections

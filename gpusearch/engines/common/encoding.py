@@ -1,6 +1,7 @@
 """Squares, shapes and placements in the kernels' bits, and back."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from gpusearch.engines.common import layout as k
 from gpusearch.rules.board import MAX_SIDE, Point, Square
+from gpusearch.rules.placements import Shape
 from gpusearch.rules.ruleset import Ruleset
 from gpusearch.rules.symmetry import Symmetry
 
@@ -45,7 +47,7 @@ class Encoding:
     def fill_shapes(self, tables: Any, symmetries: Sequence[Symmetry]) -> None:
         table = self.placements
         for number, shape in enumerate(table.shapes):
-            self._fill_shape(tables, number, shape.cells, shape.kind)
+            self._fill_shape(tables, number, shape)
         for entry, name in enumerate(self.rules.hand):
             piece = list(self.rules.sizes).index(name)
             shapes = [number for number, shape in enumerate(table.shapes) if shape.piece == piece]
@@ -90,13 +92,17 @@ class Encoding:
         spots = self.spot(table.origin[images]) - shifts
         image_rows["offset"][shapes] = spots[:, None] + (lines << k.ROW_SHIFT)
 
-    def _fill_shape(self, tables: Any, number: int, cells: Sequence[Point], kind: int) -> None:
-        shape, board = tables["shapes"][number], self.board
-        kinds = {(y, x): (kind + y + x) % 2 if self.triangles else 0 for y, x in cells}
-        edges = {(y + dy, x + dx) for y, x in cells for dy, dx in board.edge_steps(kinds[y, x])}
-        corners = {(y + dy, x + dx) for y, x in cells for dy, dx in board.corner_steps(kinds[y, x])}
-        shape["edges"] = self.window(edges - set(cells))
-        shape["corners"] = self.window(corners - edges - set(cells))
+    def touching(self, shape: Shape, steps: Callable[[int], Sequence[Point]]) -> Counter[Point]:
+        """For each square outside a shape, from how many of its cells a step leads there."""
+        kinds = {(y, x): (shape.kind + y + x) % 2 * self.triangles for y, x in shape.cells}
+        reached = ((y + dy, x + dx) for y, x in kinds for dy, dx in steps(kinds[y, x]))
+        return Counter(point for point in reached if point not in kinds)
+
+    def _fill_shape(self, tables: Any, number: int, given: Shape) -> None:
+        shape, cells = tables["shapes"][number], given.cells
+        edges = self.touching(given, self.board.edge_steps)
+        shape["edges"] = self.window(edges)
+        shape["corners"] = self.window(self.touching(given, self.board.corner_steps).keys() - edges)
         padded = np.resize(cells, (len(shape["down"]), 2))
         shape["down"], shape["across"] = padded[:, 0], padded[:, 1] + k.MARGIN
         spots = [(y << k.ROW_SHIFT) + x for y, x in cells]

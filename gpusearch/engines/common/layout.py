@@ -7,7 +7,8 @@ and an entry is a place in the hand. A slot is where one search runs: a warp, or
 """
 
 from functools import cache
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -63,39 +64,19 @@ _VECTOR_BYTES = 16
 _ALIGNMENTS = {"Shape": _VECTOR_BYTES, "Weights": _VECTOR_BYTES, "Slope": 8, "ImageRow": 8}
 
 
-class Layout(NamedTuple):
-    """In the order in which C++ must see them."""
-
-    Shape: np.dtype[np.void]
-    Slope: np.dtype[np.void]
-    ImageRow: np.dtype[np.void]
-    Weights: np.dtype[np.void]
-    Position: np.dtype[np.void]
-    Tables: np.dtype[np.void]
-    Work: np.dtype[np.void]
-    Level: np.dtype[np.void]
-    Progress: np.dtype[np.void]
-    State: np.dtype[np.void]
-    Control: np.dtype[np.void]
-    Result: np.dtype[np.void]
-    Halo: np.dtype[np.void]
-    Guide: np.dtype[np.void]
-    Stage: np.dtype[np.void]
-    Scratch: np.dtype[np.void]
-    Chain: np.dtype[np.void]
-
-
 def _record(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
 
 
 @cache
-def layout(lattice: str) -> Layout:
+def layout(lattice: str) -> SimpleNamespace:
+    """The dtypes by name, in the order in which C++ must see them."""
+    records = SimpleNamespace()
     row, cells, window_words = {"square": ("u4", 5, 2), "triangle": ("u8", 6, 4)}[lattice]
     board, boards = (row, LANES), (row, (COLOURS, LANES))
     by_piece = ("i4", (COLOURS, LANES))
 
-    shape = _record(
+    records.Shape = _record(
         edges=("u4", window_words),  # the squares beside it, as `window` cuts them out
         corners=("u4", window_words),
         image_offset=("i4", IMAGES),  # the image of a move, less what `Slope` gives for its spot
@@ -105,25 +86,25 @@ def layout(lattice: str) -> Layout:
         unused=("u1", -(2 * cells + 2) % _VECTOR_BYTES),
     )
     # How far a move's image shifts, in spots, for a step of its own. Triangles count in halves.
-    slope = _record(down="i4", across="i4")
+    records.Slope = _record(down="i4", across="i4")
     # One row of one image of a shape, and its spot less what `Slope` gives.
-    image_row = _record(squares="u4", offset="i4")
+    records.ImageRow = _record(squares="u4", offset="i4")
     # What a placement scores for each square of each sort; `noise` is the range of a random term.
     terms = "gap", "own_corner", "empty_corner", "pinhole", "inward", "noise"
-    weights = _record(**dict.fromkeys(terms, "i4"), unused="u8")
-    position = _record(
+    records.Weights = _record(**dict.fromkeys(terms, "i4"), unused="u8")
+    records.Position = _record(
         empty=board,
         own=boards,
         strays=board,  # empty squares outside the central hole
         moves=by_piece,
     )
-    tables = _record(
-        shapes=(shape, MAX_SHAPES),
-        lead_weights=weights,
-        first_weights=weights,
-        weights=weights,
-        slopes=(slope, IMAGES),
-        image_rows=(image_row, (MAX_SHAPES, IMAGES, LANES // IMAGES)),
+    records.Tables = _record(
+        shapes=(records.Shape, MAX_SHAPES),
+        lead_weights=records.Weights,
+        first_weights=records.Weights,
+        weights=records.Weights,
+        slopes=(records.Slope, IMAGES),
+        image_rows=(records.ImageRow, (MAX_SHAPES, IMAGES, LANES // IMAGES)),
         origins=(row, (MAX_SHAPES, LANES)),  # where a shape may go without meeting its own image
         bodies=(row, (MAX_SHAPES + 2) * LANES),  # a shape's rows, after MAX_SIDE empty ones
         territory=boards,
@@ -138,7 +119,7 @@ def layout(lattice: str) -> Layout:
         piece_numbers=("i4", LANES),  # by entry, among the variant's pieces
         first_shape=("i4", LANES),
         end_shape=("i4", LANES),
-        opening=position,
+        opening=records.Position,
         inwardness=("u1", SPOTS),
         row_numbers=("i4", (MAX_SHAPES, MAX_SIDE)),  # a placement's number, less its column's part
         turns=("u1", (IMAGES, COLOURS, MAX_SIDE)),  # where a colour's nth move stands in a game
@@ -159,12 +140,17 @@ def layout(lattice: str) -> Layout:
         next_colour=("u1", _VECTOR_BYTES),  # after a quarter turn
     )
     # The hot part of a search, which a warp keeps in shared memory.
-    work = _record(
-        keys=by_piece, found=board, open=board, anchors=board, dead_ends=board, position=position
+    records.Work = _record(
+        keys=by_piece,
+        found=board,
+        open=board,
+        anchors=board,
+        dead_ends=board,
+        position=records.Position,
     )
-    level = _record(salt="u4", key="i4", runner_up="i4", tries="u2", piece="u1")
+    records.Level = _record(salt="u4", key="i4", runner_up="i4", tries="u2", piece="u1")
     # The scalars that change with every step.
-    progress = _record(
+    records.Progress = _record(
         stream="u8",
         steps="i8",
         budget="i8",
@@ -172,61 +158,58 @@ def layout(lattice: str) -> Layout:
         **dict.fromkeys(("depth", "last_depth", "missing", "flaw_cost", "energy"), "i4"),
         loose_bytes="u4",  # for each colour, its groups that do not hang on the start square
     )
-    state = _record(
-        work=work,
-        accepted=position,
+    records.State = _record(
+        work=records.Work,
+        accepted=records.Position,
         penalty=by_piece,  # what a piece has come to cost by staying in hand
         record_moves=by_piece,
         owners=("u1", (MAX_SIDE + 2 * OWNER_MARGIN) * OWNER_STRIDE),
-        levels=(level, MAX_MOVES),
-        progress=progress,
+        levels=(records.Level, MAX_MOVES),
+        progress=records.Progress,
         number="u8",
         lead="i4",
     )
-    control = _record(
+    records.Control = _record(
         spent="u8",
         **dict.fromkeys(("allowance", "queued", "claimed", "results", "games", "record"), "u4"),
     )
-    result = _record(number="u8", steps="u8", game="u4", deepest="u1", outcome="u1")
+    records.Result = _record(number="u8", steps="u8", game="u4", deepest="u1", outcome="u1")
 
     # Counting. A halo holds the squares that touch at least one, two or three cells of a shape.
     layers = ("edges", "double_edges", "triple_edges", "corners", "double_corners")
-    halo = _record(**dict.fromkeys(layers, ("u4", window_words)))
-    guide = _record(
+    records.Halo = _record(**dict.fromkeys(layers, ("u4", window_words)))
+    records.Guide = _record(
         weights=("u8", MAX_ENERGY + 1),
-        halos=(halo, MAX_SHAPES),
+        halos=(records.Halo, MAX_SHAPES),
         **dict.fromkeys(("movable", "openers"), ("u4", COLOURS)),  # sets of entries, as is the next
         singles="u4",  # of which one must be able to come last
     )
-    stage = _record(
+    records.Stage = _record(
         piece_energies=("i2", LANES),
         **dict.fromkeys(("gap_energy", "link_gain", "stray_energy"), "i4"),
         **dict.fromkeys(("colour", "tries", "last"), "i4"),
     )
-    scratch = _record(
-        position=position,
+    records.Scratch = _record(
+        position=records.Position,
         open=board,
         found=board,
         needs=(row, (NEEDS, LANES)),
         links=("u4", (COLOURS, LANES)),  # for each piece, the entries that it meets at a corner
         **dict.fromkeys(("down", "roots"), ("u4", COLOURS)),  # entries on the board, and that open
     )
-    chain = _record(
+    records.Chain = _record(
         moves=by_piece,
         number="u8",
         weight="u8",
         **dict.fromkeys(("index", "stage", "energy"), "i4"),
         random="u4",
     )
-    problem = shape, slope, image_row, weights, position, tables
-    return Layout(
-        *problem, work, level, progress, state, control, result, halo, guide, stage, scratch, chain
-    )
+    return records
 
 
 def cuda_header(lattice: str) -> str:
     """The source of `layout.cuh`."""
-    records = layout(lattice)._asdict()
+    records = vars(layout(lattice))
     names: dict[np.dtype[Any], str] = {dtype: name for name, dtype in records.items()}
     lines = ["#pragma once", f"#define TRIANGLES {int(lattice == 'triangle')}"]
     for size, word in {1: "char", 2: "short", 4: "int", 8: "long long"}.items():

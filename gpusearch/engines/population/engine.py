@@ -9,5 +9,5 @@ from gpusearch.engines.engine import Engine
 class Population(Engine):
     floor: float | None = None  # the log weight below which a game is kept only by chance
 
-    kernel, revision, is_serial = "smc_stage", 1, False
+    kernel, revision, is_serial = "smc_stage", 2, False
     worker_class = "gpusearch.engines.population.worker:PopulationWorker"

@@ -5,8 +5,7 @@ is divided out in the end, so these numbers change how fast a count settles and 
 """
 
 import math
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,13 +13,12 @@ from numpy.typing import NDArray
 
 from gpusearch.engines.common import layout as k
 from gpusearch.engines.common.encoding import Encoding
+from gpusearch.engines.population.arithmetic import LN2, NATS_PER_UNIT, POINT, ROOTS, log2, power
 from gpusearch.engines.population.defaults import is_cramped_toy
-from gpusearch.rules.board import Point
 from gpusearch.rules.pieces import MONOMINO
-from gpusearch.rules.placements import Shape
 from gpusearch.rules.problem import Problem
 
-NATS_PER_ENERGY = math.log(2) / k.ENERGY_PER_BIT
+_NATS_PER_ENERGY = LN2 / k.ENERGY_PER_BIT
 STEPS_PER_TRY = k.MOVES_PER_TRY + 1
 _MOST_TRIES = 2**11  # keeps a launch short, and a chain's weight within 63 bits
 _MOST_LINKS = 8
@@ -48,7 +46,7 @@ def tuning_for(problem: Problem) -> Tuning:
         return _CRAMPED_TOY
     if problem.central_hole:
         return Tuning(rim=(0.15, 0.45, 0.5), stray=(0.0, 0.1, 0.5))
-    rim = [np.interp(spare, (0, 0.11, 0.4), (tight, usual, 0)) for tight, usual in _RIM]
+    rim = [_between(spare, (0, 0.11, 0.4), (tight, usual, 0)) for tight, usual in _RIM]
     return Tuning(rim=tuple(map(float, rim)))
 
 
@@ -71,7 +69,7 @@ _CRAMPED_TOY = Tuning(
 class Schedule(NamedTuple):
     stages: NDArray[np.void]  # and one more, without energies
     population: int
-    log_copies: float  # the two copies of a piece are told apart, so each board is counted so often
+    log_divisors: NDArray[np.int64]  # by stage: these turn a total weight into a mean
 
     @property
     def steps(self) -> NDArray[np.int64]:
@@ -90,24 +88,32 @@ def plan_schedule(problem: Problem, budget: int) -> Schedule:
 
     progress = np.minimum((np.arange(len(colours)) + 1) / max(len(turns), 1), 1)
     fading = np.minimum(np.arange(len(colours), 0, -1) / (tuning.fading_stages + 1), 1)
-    _fill_energies(stages[:-1], problem, tuning, progress, fading)
+    _fill_stages(stages[:-1], problem, tuning, progress, fading)
 
-    shares = progress**tuning.lateness * np.where(np.array(colours) == k.NO_COLOUR, 0.25, 1)
-    tries = shares / shares.sum() * budget / STEPS_PER_TRY
+    shares = np.array([power(each, tuning.lateness) for each in progress])
+    shares[len(turns) :] /= 4
+    tries = shares / math.fsum(shares) * budget / STEPS_PER_TRY
     balanced = math.sqrt(budget / len(colours) / tuning.depth)
     population = max(round(balanced), math.ceil(tries.max() / _MOST_TRIES), 2)
     stages["tries"][:-1] = np.ceil(tries / population)
-    log_copies = math.log(2) * sum(len(hand) - len(set(hand)) for hand in hands)
-    return Schedule(stages, population, log_copies)
+    logs = log2(stages["tries"][:-1].astype(np.int64) * population) + (k.FULL_WEIGHT_BITS << POINT)
+    # The two copies of a piece are told apart, so each such pair counts a board twice.
+    logs[0] += sum(len(hand) - len(set(hand)) for hand in hands) << POINT
+    return Schedule(stages, population, logs)
 
 
-def _fill_energies(
-    stages: Any, problem: Problem, tuning: Tuning, progress: Any, fading: Any
-) -> None:
-    rules = problem.rules
+def _between(x: Any, knots: Sequence[float], values: Sequence[float]) -> Any:
+    """As np.interp, which on some CPUs multiplies and adds with one rounding instead of two."""
+    slopes = np.diff(values) / np.diff(knots)
+    early, late = np.minimum(x, knots[1]) - knots[0], np.clip(x, knots[1], knots[2]) - knots[1]
+    return values[0] + slopes[0] * early + slopes[1] * late
+
+
+def _fill_stages(stages: Any, problem: Problem, tuning: Tuning, progress: Any, fading: Any) -> None:
+    rules, encoding = problem.rules, Encoding(problem.rules)
 
     def energies(knots: Sequence[float]) -> Any:
-        return np.interp(progress, (0, tuning.knee, 1), knots) / NATS_PER_ENERGY
+        return _between(progress, (0, tuning.knee, 1), knots) / _NATS_PER_ENERGY
 
     # A piece adds its gaps to the rim, and takes away the rest of its outline.
     rim = np.rint(2 * energies(tuning.rim) * fading) / 2
@@ -120,11 +126,10 @@ def _fill_energies(
     for name in rules.hand:
         piece = list(rules.sizes).index(name)
         shapes = [shape for shape in rules.placements.shapes if shape.piece == piece]
-        outline = _touching(problem, shapes[0], rules.board.edge_steps).total()
-        awkward = tuning.outline * outline - tuning.orientations * math.log(len(shapes))
-        merits.append(
-            energies(tuning.size) * rules.sizes[name] + awkward / NATS_PER_ENERGY + rim * outline
-        )
+        outline = encoding.touching(shapes[0], rules.board.edge_steps).total()
+        awkward = tuning.outline * outline - tuning.orientations * log2(len(shapes)) * NATS_PER_UNIT
+        covering = energies(tuning.size) * rules.sizes[name]
+        merits.append(covering + awkward / _NATS_PER_ENERGY + rim * outline)
     lowest = _MOST_LINKS * stages["link_gain"]
     stages["piece_energies"][:, : len(merits)] = np.rint(np.max(merits, axis=0) - merits + lowest).T
 
@@ -134,11 +139,12 @@ def guide_table(problem: Problem, opening: Any) -> NDArray[np.void]:
     rules, board, encoding = problem.rules, problem.rules.board, Encoding(problem.rules)
     array = np.zeros(1, k.layout(board.lattice).Guide)
     guide = array[0]
-    bits = k.FULL_WEIGHT_BITS - np.arange(k.MAX_ENERGY + 1) / k.ENERGY_PER_BIT
-    guide["weights"] = np.maximum(np.rint(np.exp2(bits)), 1)
+    bits, rest = np.divmod(np.arange(k.MAX_ENERGY + 1), k.ENERGY_PER_BIT)
+    halves = ROOTS[rest] >> np.minimum(61 - k.FULL_WEIGHT_BITS + bits, 63)
+    guide["weights"] = np.maximum((halves + 1) // 2, 1)
     for halo, shape in zip(guide["halos"], rules.placements.shapes, strict=False):
-        edges = _touching(problem, shape, board.edge_steps)
-        corners = _touching(problem, shape, board.corner_steps)
+        edges = encoding.touching(shape, board.edge_steps)
+        corners = encoding.touching(shape, board.corner_steps)
         layers = (edges, 1), (edges, 2), (edges, 3), (corners, 1), (corners, 2)
         for name, (counts, least) in zip(halo.dtype.names, layers, strict=True):
             halo[name] = encoding.window(point for point in counts if counts[point] >= least)
@@ -152,16 +158,3 @@ def guide_table(problem: Problem, opening: Any) -> NDArray[np.void]:
         guide["movable"][free] = (1 << np.flatnonzero(opening["moves"][free] == k.HELD)).sum()
     guide["singles"] = entries([MONOMINO] if problem.monomino_last else [])
     return array
-
-
-def _touching(
-    problem: Problem, shape: Shape, steps: Callable[[int], Sequence[Point]]
-) -> Counter[Point]:
-    """For each square outside a shape, from how many of its cells one of the steps leads there."""
-    triangles = problem.rules.board.lattice == "triangle"
-    reached = (
-        (y + down, x + across)
-        for y, x in shape.cells
-        for down, across in steps((shape.kind + y + x) % 2 if triangles else 0)
-    )
-    return Counter(point for point in reached if point not in shape.cells)

@@ -15,13 +15,9 @@ from gpusearch.engines.common import layout as k
 from gpusearch.engines.common.encoding import Encoding
 from gpusearch.engines.common.tables import problem_tables
 from gpusearch.engines.pacing import FIRST_ALLOWANCE, LAUNCH_SECONDS, next_allowance
+from gpusearch.engines.population.arithmetic import NATS_PER_UNIT, POINT, log2, resample
 from gpusearch.engines.population.engine import Population
-from gpusearch.engines.population.guide import (
-    NATS_PER_ENERGY,
-    STEPS_PER_TRY,
-    guide_table,
-    plan_schedule,
-)
+from gpusearch.engines.population.guide import STEPS_PER_TRY, guide_table, plan_schedule
 from gpusearch.engines.processor import Processor
 from gpusearch.jobs.batch import ROW, Batch, Outcome
 from gpusearch.jobs.job import Job
@@ -29,7 +25,7 @@ from gpusearch.rules.ordering import in_playing_order
 
 _CHEAP_STEPS = 500_000  # restarts that together take no more than this share their launches
 _CHAINS_PER_SLOT = 2
-_WORD = 2**32
+_NO_GAME = -(2**62)  # the logarithm that stands for a weight of zero
 
 
 class PopulationWorker:
@@ -62,7 +58,7 @@ class PopulationWorker:
             self._queue,
         )
         boards = "i4", (schedule.population, len(problem.free_colours), k.LANES)
-        fields = [("number", "u8"), ("log_weight", "f8"), ("stage", "i8"), ("boards", *boards)]
+        fields = [("number", "u8"), ("log_weight", "i8"), ("stage", "i8"), ("boards", *boards)]
         self._active = np.zeros(0, fields)  # as they were when the round began
         self._waiting: list[tuple[int, bytes]] = []  # a number, and a checkpoint if there is one
         self._chains, self._chains_run = np.zeros(0, self._layout.Chain), 0
@@ -104,7 +100,7 @@ class PopulationWorker:
         if joining:
             new = np.zeros(len(joining), self._active.dtype)
             new["boards"] = self._opening[: new["boards"].shape[2]]
-            new["number"], new["log_weight"] = [n for n, _ in joining], -self._schedule.log_copies
+            new["number"] = [number for number, _ in joining]
             for index, (_, state) in enumerate(joining):
                 if state:
                     new[index] = np.frombuffer(state, new.dtype)[0]
@@ -142,50 +138,37 @@ class PopulationWorker:
         active, stages = self._active, self._schedule.stages[self._active["stage"]]
         restarts, population, colours, _ = active["boards"].shape
         chains, self._chains = self._chains.reshape(restarts, population), self._chains[:0]
-        random = (chains["random"][:, :2] + 0.5) / _WORD
-
-        alive = chains["weight"] > 0
-        lowest = np.where(alive, chains["energy"], np.iinfo(np.int32).max).min(
-            axis=1, keepdims=True
-        )
-        excess = np.where(alive, chains["energy"] - lowest.astype(np.int64), 0)
-        running = np.cumsum(chains["weight"] * np.exp(-NATS_PER_ENERGY * excess), axis=1)
-        died = ~alive.any(axis=1)
-        running[died] = 1
-        mean = running[:, -1] / population / stages["tries"] / 2**k.FULL_WEIGHT_BITS
-        active["log_weight"] += np.where(
-            died, -np.inf, np.log(mean) - NATS_PER_ENERGY * lowest[:, 0]
-        )
-
-        # Systematic resampling: evenly spaced marks, with one random offset, along the weights.
-        shares = running / running[:, -1:]
         draws = np.where(stages["last"], 1, population)[:, None]
-        marks = np.floor(shares * draws + random[:, :1]) * (population // draws)
-        copies = np.diff(marks.astype(np.int64), axis=1, prepend=0).ravel()
+        log_totals, drawn = resample(chains, draws)
         boards = chains["moves"].reshape(-1, k.COLOURS, k.LANES)[:, :colours]
+        copies = (drawn * (population // draws)).ravel()
         active["boards"] = np.repeat(boards, copies, axis=0).reshape(active["boards"].shape)
 
+        died, logs = ~chains["weight"].any(axis=1), active["log_weight"]
+        logs += log_totals - self._schedule.log_divisors[active["stage"]]
+        logs[died] = _NO_GAME
         ended = died | (stages["last"] > 0)
-        if (floor := self._floor) is not None:
+        if self._floor is not None and ended.any():
             # A light game is kept with the chance that brings its weight up to the floor.
-            light = ended & (active["log_weight"] < floor)
-            lucky = np.log(random[:, 1]) < active["log_weight"] - floor
-            active["log_weight"][light] = np.where(lucky[light], floor, -np.inf)
+            floor = round(self._floor / NATS_PER_UNIT)
+            log_uniform = log2(2 * chains["random"][:, 1].astype(np.int64) + 1) - (33 << POINT)
+            light = ended & (logs < floor)
+            logs[light] = np.where(log_uniform < logs - floor, floor, _NO_GAME)[light]
         active["stage"] += ~ended
         self._active = active[~ended]
         return np.asarray(active[ended])
 
     def _batch(self, ended: NDArray[np.void], work: int) -> Batch:
         problem = self._job.problem
-        solved, encoding = np.isfinite(ended["log_weight"]), Encoding(problem.rules)
+        solved, encoding = ended["log_weight"] != _NO_GAME, Encoding(problem.rules)
         rows = np.zeros(len(ended), ROW)
         rows["number"], rows["steps"] = ended["number"], self._schedule.steps[ended["stage"]]
         rows["outcome"] = np.where(solved, Outcome.SOLVED, Outcome.DRY)
         rows["deepest"] = (ended["boards"][:, 0] < k.BOXED).sum(axis=(1, 2)) * len(problem.images)
         games = np.zeros((solved.sum(), len(problem.turns)), np.uint16)
         for game, board in zip(games, ended["boards"][solved, 0].tolist(), strict=True):
-            hands = [
-                [encoding.placement(move) for move in hand if move < k.BOXED] for hand in board
-            ]
+            hands = [[encoding.placement(m) for m in hand if m < k.BOXED] for hand in board]
             game[:] = in_playing_order(problem, hands)
-        return Batch(rows, games, log_weights=ended["log_weight"][solved], work=work)
+        return Batch(
+            rows, games, log_weights=ended["log_weight"][solved] * NATS_PER_UNIT, work=work
+        )

@@ -7,7 +7,7 @@ from typing import Any
 from gpusearch.jobs.job import Job
 from gpusearch.rules.problem import Problem
 from gpusearch.store.stored import StoredJob
-from gpusearch.tasks.estimate import LEAST_EFFECTIVE, Weights
+from gpusearch.tasks.estimate import LEAST_EFFECTIVE, WeightSums
 from gpusearch.words import counted
 
 _UNEVEN = 0.1  # a smaller effective share of the restarts calls for a larger budget
@@ -27,10 +27,10 @@ def count_text(stored: StoredJob, figures: dict[str, Any]) -> str:
     """`figures` are the JSON keys of an estimate."""
     if "count" in figures:
         return exact_text(stored.job.problem, figures["count"])
-    return estimate_text(stored.job, Weights.of(stored), figures["file"])
+    return estimate_text(stored.job, WeightSums.of(stored, figures["file"]), figures["file"])
 
 
-def estimate_text(job: Job, weights: Weights, file: str | None) -> str:
+def estimate_text(job: Job, weights: WeightSums, file: str | None) -> str:
     assert job.settings.budget
     found, things = weights.estimate, f"{solution_noun(job.problem)}s, family {job.problem.family}"
     worth = (
