@@ -1,4 +1,4 @@
-"""Counts and samples that release 0.1.0 stored go on under today's revision."""
+"""Counts and samples that revision 1 stored go on under today's revision."""
 
 import shutil
 from pathlib import Path

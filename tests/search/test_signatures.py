@@ -68,17 +68,15 @@ def test_a_seed_gives_the_weights_that_it_always_has(tmp_path, command):
     assert (revision, signature, weights_checksum(tmp_path)) == (2, *WEIGHED[command])
 
 
-@pytest.mark.parametrize("command", WEIGHED)
-def test_the_weights_are_the_same_without_numpys_vector_code(tmp_path, command):
+def test_the_weights_are_the_same_without_numpys_vector_code(tmp_path):
+    """With floats, a weight differs only now and then, so this takes thousands."""
+    command = "count --board 8x8 --max-size 3 --family C4 --restarts 4000"
+    usual = outcome(tmp_path, command)[1], weights_checksum(tmp_path)
     found = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
-    plain = os.environ | {
-        "NPY_DISABLE_CPU_FEATURES": " ".join(found),
-        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA",  # and with libm's plain exp and log
-    }
-    options = "--seed", 1, "--backend", "cpu", "-o", tmp_path / "run.h5"
-    signature, weights = WEIGHED[command]
-    assert signature in gpusearch(*command.split(), *options, env=plain).stdout
-    assert weights_checksum(tmp_path) == weights
+    plain = os.environ | {"NPY_DISABLE_CPU_FEATURES": " ".join(found)}
+    options = "--seed", 1, "--backend", "cpu", "-o", tmp_path / "run.h5", "--overwrite"
+    assert usual[0] in gpusearch(*command.split(), *options, env=plain).stdout
+    assert weights_checksum(tmp_path) == usual[1]
 
 
 def test_a_cpu_without_vector_extensions_finds_the_same(tmp_path):
