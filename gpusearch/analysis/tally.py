@@ -49,8 +49,6 @@ class Interval(NamedTuple):
         return f"{value} ({low} to {high})" if np.isfinite(self.high) else value
 
 
-
-
 class Tally:
     """Add every game before asking for a figure."""
 

@@ -19,9 +19,8 @@ from gpusearch.jobs.job import Job
 from gpusearch.rules import legality
 from gpusearch.rules import position as inner
 from gpusearch.rules.lattices.cube import Structure
-from gpusearch.rules.score import colours_of_players
 from gpusearch.rules.ruleset import listed
-from gpusearch.rules.score import score
+from gpusearch.rules.score import colours_of_players, score
 from gpusearch.rules.verdict import Verdict, judge
 from gpusearch.store.game_file import GamesInMemory
 from gpusearch.store.stored import GameBlock
