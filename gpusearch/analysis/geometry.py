@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gpusearch.errors import InputError
 from gpusearch.rules.lattices.square import Square
-from gpusearch.rules.problem import family_images, rings
+from gpusearch.rules.problem import family_images
 from gpusearch.rules.ruleset import Ruleset
 from gpusearch.rules.symmetry import lattice_symmetries, square_map
 
@@ -26,7 +26,7 @@ class Geometry:
         self.beside, self.diagonal = _padded(board.beside), _padded(board.diagonal)
         self.edge_pairs, self.corner_pairs = self._pairs(board.beside), self._pairs(board.diagonal)
         self.on_board, self.rim = self._mask(board.squares), self._mask(board.rim)
-        self.centre = self._mask(next(iter(rings(rules))))
+        self.centre = self._mask(rules.board.rings[0])
         self.starts = np.array([self._mask(squares) for squares in rules.starts])
         self.depth = self._steps_from(self.rim)
         self.inner: Mask = self.depth >= (self.depth.max() + 1) // 2

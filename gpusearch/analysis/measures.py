@@ -160,7 +160,7 @@ def table(block: GameBlock) -> dict[str, Column]:
         "log_weight": np.zeros(count) if block.log_weights is None else block.log_weights,
         "origin": np.full(count, origin(job)),
     }
-    return columns if job.problem.rules.board.lattice == "cube" else columns | measure(block)
+    return columns | measure(block) if job.problem.rules.board.is_flat else columns
 
 
 def measure_position(position: Position) -> dict[str, Any]:

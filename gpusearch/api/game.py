@@ -18,7 +18,6 @@ from gpusearch.formats.text import to_text
 from gpusearch.jobs.job import Job
 from gpusearch.rules import legality
 from gpusearch.rules import position as inner
-from gpusearch.rules.lattices.cube import Structure
 from gpusearch.rules.ruleset import listed
 from gpusearch.rules.score import colours_of_players, score
 from gpusearch.rules.verdict import Verdict, judge
@@ -245,9 +244,9 @@ class Game:
         return [m for m in moves if (named & {*m.squares} if partly else named == {*m.squares})]
 
     def _public(self, move: inner.Move) -> Move:
-        board = self._position.rules.board
-        point = board.cube if isinstance(board, Structure) else board.point
-        return Move(move.colour, str(self._position.piece(move)), tuple(map(point, move.squares)))
+        axes = np.unravel_index(move.squares, self._position.rules.board.shape)
+        squares = zip(*(axis.tolist() for axis in axes), strict=True)
+        return Move(move.colour, str(self._position.piece(move)), tuple(squares))
 
     def _with(self, position: inner.Position) -> "Game":
         return Game(self._entry._replace(position=position))

@@ -1,6 +1,6 @@
 """A question for the engine: rules, a symmetry, and constraints on the finished game."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -176,7 +176,3 @@ def _colour_map(
     seats = [start for (start,) in rules.starts]
     moved = [squares[seat] for seat in seats]
     return tuple(map(seats.index, moved)) if set(moved) == set(seats) else None
-
-
-def rings(rules: Ruleset) -> Iterable[list[Square]]:
-    return rules.board.rings

@@ -50,10 +50,6 @@ class Ruleset:
         """Those of all the variant's pieces, so that a number means the same in a smaller set."""
         return placements(self.board, self.variant.pieces)
 
-    @property
-    def is_3d(self) -> bool:
-        return not self.board.is_flat
-
     def check_flat(self, feature: str) -> None:
         """Raises InputError for Blokus 3D, which `feature` cannot serve."""
         if not self.board.is_flat:

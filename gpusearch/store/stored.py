@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import or_
 from typing import Any
@@ -234,13 +234,18 @@ def by_job(shares: Iterable[Share], stops: dict[str, int] | None = None) -> list
 def mean_log_weights(
     blocks: Iterable[tuple[Job | None, NDArray[np.float64]]],
 ) -> dict[Job | None, float]:
-    """The logarithm of each job's mean weight. The weights themselves may overflow a float."""
+    """The logarithm of each job's mean weight. The weights themselves may overflow a float.
+
+    The revisions of a job weigh games on one scale, and so share their mean.
+    """
     totals: dict[Job | None, float] = {}
     counts: Counter[Job | None] = Counter()
+    pools: dict[Job | None, Job | None] = {}
     for job, log_weights in blocks:
-        totals[job] = np.logaddexp.reduce(log_weights, initial=totals.get(job, -np.inf))
-        counts[job] += len(log_weights)
-    return {job: total - np.log(counts[job]) for job, total in totals.items()}
+        pool = pools.setdefault(job, job and replace(job, revision=0))
+        totals[pool] = np.logaddexp.reduce(log_weights, initial=totals.get(pool, -np.inf))
+        counts[pool] += len(log_weights)
+    return {job: totals[pool] - np.log(counts[pool]) for job, pool in pools.items()}
 
 
 def watched(blocks: Iterable[Block], advance: Advance) -> Iterator[Block]:

@@ -51,7 +51,11 @@ def _pages(source: Source, selection: Selection, limit: int | None) -> Iterator[
         yield from (_page(game.position) for game in selection.pick(source, limit))
         return
     for item in source:
-        if not selection and isinstance(item, GameBlock) and item.job.problem.rules.is_3d:
+        if (
+            not selection
+            and isinstance(item, GameBlock)
+            and not item.job.problem.rules.board.is_flat
+        ):
             shown = range(len(item))[:limit]
             yield from (_page(item.position(index)) for index in shown)
             limit = limit and limit - len(shown)

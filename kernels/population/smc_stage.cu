@@ -15,7 +15,8 @@ struct Workspace {
   Stage stage;
   const Stage *after;
   Chain *chain;
-  u64 stream;
+  u64 salt;  // of this step; helpers take it by reference, so that it holds no register
+  int step, strays_before;
 };
 
 DEVICE void add(const Tables &tables, const Guide &guide, SharedScratch &scratch, int piece, int move) {
@@ -51,7 +52,7 @@ DEVICE int load_board(const Tables &tables, const Guide &guide, const Stage &sta
 
 // Trades a random piece for any that its colour holds. Returns the strays afterwards.
 DEVICE int mutate(const Tables &tables, const Guide &guide, const Stage &stage, SharedScratch &scratch,
-                  u64 salt, int strays) {
+                  const u64 &salt, int strays) {
   int colour = uniform(salt, COLOUR, FREE_COLOURS);
   u32 added = entries_down(scratch, colour) & guide.movable[colour];
   if (!added) return strays;
@@ -75,7 +76,8 @@ DEVICE int mutate(const Tables &tables, const Guide &guide, const Stage &stage, 
 }
 
 // Adds a try's weight to the chain's. True if the chain now holds its outcome.
-DEVICE bool try_growing(const Tables &tables, const Guide &guide, Workspace &hot, u64 salt, int strays) {
+DEVICE bool try_growing(const Tables &tables, const Guide &guide, Workspace &hot,
+                        const u64 &salt, int strays) {
   SharedScratch &scratch = hot.scratch;
   const Stage &stage = hot.stage;
   u64 weight = stage.last && strays ? 0 : weight_of(guide, 0);
@@ -99,16 +101,17 @@ DEVICE bool try_growing(const Tables &tables, const Guide &guide, Workspace &hot
 }
 
 DEVICE void run_chain(const Tables &tables, const Guide &guide, Workspace &hot) {
-  auto &[scratch, stage, after, chain, stream] = hot;
+  auto &[scratch, stage, after, chain, salt, step, strays_before] = hot;
   load_board(tables, guide, stage, *after, scratch, *chain);
   for (int colour = 0; colour < FREE_COLOURS; colour++)
     if (!is_sound(guide, scratch, colour)) return;
-  int strays = count_strays(stray_squares(tables, scratch.board)), strays_before = strays;
-  for (int step = 0; step < stage.tries * (MOVES_PER_TRY + 1); step++)
+  int strays = count_strays(stray_squares(tables, scratch.board));
+  once([&] { hot.step = 0, hot.strays_before = strays; });
+  for (; step < stage.tries * (MOVES_PER_TRY + 1); once([&] { hot.step++, hot.salt++; }))
     if (step % (MOVES_PER_TRY + 1) < MOVES_PER_TRY)
-      strays = mutate(tables, guide, stage, scratch, stream + step, strays);
-    else if (try_growing(tables, guide, hot, stream + step, strays))
-      strays_before = strays;
+      strays = mutate(tables, guide, stage, scratch, salt, strays);
+    else if (try_growing(tables, guide, hot, salt, strays))
+      once([&] { hot.strays_before = strays; });
   int energy = load_board(tables, guide, stage, *after, scratch, *chain);
   energy += after->stray_energy * count_strays(stray_squares(tables, scratch.board)) -
             stage.stray_energy * strays_before;
@@ -126,9 +129,9 @@ KERNEL smc_stage(const Tables *tables, const Guide *guide, const Stage *stages, 
     copy_words(hot.stage, stages[chain.stage]);
     once([&] {
       u64 place = u64(chain.stage) << 32 | chain.index;
-      hot.stream = stream_of(stream_of(tables->seed, chain.number), place);
+      hot.salt = stream_of(stream_of(tables->seed, chain.number), place);
       hot.after = stages + chain.stage + 1, hot.chain = &chain;
-      chain.weight = chain.energy = 0, chain.random = random_word(hot.stream, -1);
+      chain.weight = chain.energy = 0, chain.random = random_word(hot.salt, -1);
     });
     run_chain(*tables, *guide, hot);
   }

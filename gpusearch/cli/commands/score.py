@@ -50,7 +50,7 @@ def _print(position: Position, teams: list[tuple[int, ...]], result: dict[str, A
     from gpusearch.rules.ruleset import COLOUR_NAMES
 
     names = COLOUR_NAMES[: position.rules.colours]
-    placed = "Cubes" if position.rules.is_3d else "Squares"
+    placed = "Squares" if position.rules.board.is_flat else "Cubes"
     click.echo(f"{position.rules}\n{'':8}Score  {placed:>7}  In hand")
     for colour, name in enumerate(names):
         points = f"{result['scores'][colour]:+}{' ' if result['certain'][colour] else '*'}"

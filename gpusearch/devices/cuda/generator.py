@@ -46,7 +46,7 @@ DEVICE void each_orientation(int piece, Line row0, Visit visit) {{
 def _case(board: Board, shapes: Sequence[Shape]) -> str:
     """The code for one piece."""
     lines = [f"const Line row{y} = row0.below({y});" for y in range(1, max(map(_height, shapes)))]
-    kinds = 2 if board.lattice == "triangle" else 1
+    kinds = board.kinds
     for orientation, shape in enumerate(shapes):
         cells = (f"row{y}.cell({x}, {(shape.kind + y + x) % kinds})" for y, x in shape.cells)
         lines.append(f"visit({orientation}, {' + '.join(cells)});")

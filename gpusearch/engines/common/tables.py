@@ -10,7 +10,7 @@ from gpusearch.engines.common import layout as k
 from gpusearch.engines.common.encoding import Encoding
 from gpusearch.rules.pieces import MONOMINO
 from gpusearch.rules.position import Move, Position
-from gpusearch.rules.problem import Problem, rings
+from gpusearch.rules.problem import Problem
 
 
 def problem_tables(problem: Problem, given: Iterable[Move] | None = None) -> NDArray[np.void]:
@@ -38,7 +38,7 @@ def _fill_boards(tables: Any, problem: Problem, encoding: Encoding) -> None:
     tables["usable"] = encoding.rows(problem.usable)
     tables["kept_empty"] = encoding.rows(set(board.squares) - problem.usable)
     tables["inland"] = encoding.rows(set(board.squares) - board.rim)
-    tables["centre"] = encoding.rows(next(iter(rings(rules))))
+    tables["centre"] = encoding.rows(rules.board.rings[0])
     in_play = [starts for starts, hand in zip(rules.starts, problem.hands, strict=True) if hand]
     for free, colour in enumerate(problem.free_colours):
         reserved = set().union(*in_play) - set(rules.starts[colour])

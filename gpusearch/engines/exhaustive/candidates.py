@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gpusearch.rules.lattices.square import Square
 from gpusearch.rules.pieces import MONOMINO
-from gpusearch.rules.problem import Problem, rings
+from gpusearch.rules.problem import Problem
 from gpusearch.rules.reach import fitting_placements
 
 Sets = NDArray[np.uint64]  # sets of squares, a row each, a bit a square
@@ -82,7 +82,7 @@ def _find_demands(problem: Problem) -> Demands:
     orbit = np.full(board.size, NONE)
     for square in board.squares:
         orbit[square] = min(image.squares[square] for image in problem.images)
-    middle = set(next(iter(rings(rules)))) - board.rim if problem.central_hole else ()
+    middle = set(rules.board.rings[0]) - board.rim if problem.central_hole else ()
     return Demands(
         hands=np.array([[problem.hands[c].count(name) for name in names] for c in free]),
         sizes=np.array(list(rules.sizes.values())),

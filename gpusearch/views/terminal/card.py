@@ -34,7 +34,7 @@ class Card:
     @cached_property
     def measures(self) -> dict[str, Any] | None:
         """Only a finished, flat game has them."""
-        if self.verdict.standing != Standing.PERFECT or self.position.rules.is_3d:
+        if self.verdict.standing != Standing.PERFECT or not self.position.rules.board.is_flat:
             return None
         from gpusearch.analysis.games import origin  # these load numba
         from gpusearch.analysis.measures import measure_position
