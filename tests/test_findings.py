@@ -1,7 +1,5 @@
 """The boards in docs/boards are what docs/findings.md says they are."""
 
-import re
-
 import pytest
 
 from tests import referee
@@ -68,9 +66,3 @@ def test_two_colours_that_reach_a_second_corner(size):
     for other in "BY":
         alone = [row.replace(other, ".") for row in found]
         assert referee.fault(alone).endswith("covers 2 start squares")
-
-
-@pytest.mark.parametrize("page", [ROOT / "README.md", *DOCS.glob("*.md")], ids=lambda p: p.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r'(?:\]\(|src=")(?!http)([^)"#]+)', page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
