@@ -3,6 +3,12 @@
 #include "rng.cuh"
 #include "links.cuh"
 
+#if TRIANGLES
+using Salt = const u64 &;  // left in shared memory: beside wide rows, its registers would spill
+#else
+using Salt = u64;
+#endif
+
 // Where a piece may lie, and the sets of squares of which it must cover one each. The first set
 // is `room.anchors`, or for an opener a start square.
 struct Limits { Reach room; Row more_needs[NEEDS - 1]; int needs; bool must_open; };
@@ -99,7 +105,7 @@ DEVICE u64 running_total(u64 value) {
 // over the total with it. Takes as many whole shapes as the lanes hold, and returns their sites.
 DEVICE u32 draw_among(const Tables &tables, const Guide &guide, const Stage &stage,
                       const SharedScratch &scratch, const Limits &limits, u32 piece, u32 first,
-                      u32 count, const u64 &salt, Drawn &drawn) {
+                      u32 count, Salt salt, Drawn &drawn) {
   const u32 index = first + lane(), entry = entry_of(piece);
   const u32 site = index < count ? scratch.sites.list[index] : 0;
   const bool ends_shape = index + 1 == count || (index + 1 < count &&
@@ -129,7 +135,7 @@ DEVICE u32 draw_among(const Tables &tables, const Guide &guide, const Stage &sta
 
 // The weight of all that the colour could add, and a piece and move drawn from among that.
 DEVICE Drawn draw(const Tables &tables, const Guide &guide, const Stage &stage, SharedScratch &scratch,
-                  int colour, const u64 &salt) {
+                  int colour, Salt salt) {
   const Limits limits = limits_of(tables, guide, scratch, colour);
   const u32 openers = limits.must_open ? guide.openers[colour] : 0;
   Drawn drawn = {0, colour * LANES, 0};
@@ -148,7 +154,7 @@ DEVICE Drawn draw(const Tables &tables, const Guide &guide, const Stage &stage, 
 }
 
 // One of a set of entries, at random.
-DEVICE int any_entry(u32 entries, const u64 &salt, i64 item) {
+DEVICE int any_entry(u32 entries, Salt salt, i64 item) {
   const int skipped = uniform(salt, item, popcount(entries));
   return highest_bit(ballot(popcount(entries & lanes_before()) == skipped));
 }

@@ -15,8 +15,8 @@ struct Workspace {
   Stage stage;
   const Stage *after;
   Chain *chain;
-  u64 salt;  // of this step; helpers take it by reference, so that it holds no register
-  int step, strays_before;
+  u64 salt;  // of this step
+  int step;
 };
 
 DEVICE void add(const Tables &tables, const Guide &guide, SharedScratch &scratch, int piece, int move) {
@@ -52,7 +52,7 @@ DEVICE int load_board(const Tables &tables, const Guide &guide, const Stage &sta
 
 // Trades a random piece for any that its colour holds. Returns the strays afterwards.
 DEVICE int mutate(const Tables &tables, const Guide &guide, const Stage &stage, SharedScratch &scratch,
-                  const u64 &salt, int strays) {
+                  Salt salt, int strays) {
   int colour = uniform(salt, COLOUR, FREE_COLOURS);
   u32 added = entries_down(scratch, colour) & guide.movable[colour];
   if (!added) return strays;
@@ -77,7 +77,7 @@ DEVICE int mutate(const Tables &tables, const Guide &guide, const Stage &stage, 
 
 // Adds a try's weight to the chain's. True if the chain now holds its outcome.
 DEVICE bool try_growing(const Tables &tables, const Guide &guide, Workspace &hot,
-                        const u64 &salt, int strays) {
+                        Salt salt, int strays) {
   SharedScratch &scratch = hot.scratch;
   const Stage &stage = hot.stage;
   u64 weight = stage.last && strays ? 0 : weight_of(guide, 0);
@@ -101,17 +101,17 @@ DEVICE bool try_growing(const Tables &tables, const Guide &guide, Workspace &hot
 }
 
 DEVICE void run_chain(const Tables &tables, const Guide &guide, Workspace &hot) {
-  auto &[scratch, stage, after, chain, salt, step, strays_before] = hot;
+  auto &[scratch, stage, after, chain, salt, step] = hot;
   load_board(tables, guide, stage, *after, scratch, *chain);
   for (int colour = 0; colour < FREE_COLOURS; colour++)
     if (!is_sound(guide, scratch, colour)) return;
-  int strays = count_strays(stray_squares(tables, scratch.board));
-  once([&] { hot.step = 0, hot.strays_before = strays; });
+  int strays = count_strays(stray_squares(tables, scratch.board)), strays_before = strays;
+  once([&] { hot.step = 0; });
   for (; step < stage.tries * (MOVES_PER_TRY + 1); once([&] { hot.step++, hot.salt++; }))
     if (step % (MOVES_PER_TRY + 1) < MOVES_PER_TRY)
       strays = mutate(tables, guide, stage, scratch, salt, strays);
     else if (try_growing(tables, guide, hot, salt, strays))
-      once([&] { hot.strays_before = strays; });
+      strays_before = strays;
   int energy = load_board(tables, guide, stage, *after, scratch, *chain);
   energy += after->stray_energy * count_strays(stray_squares(tables, scratch.board)) -
             stage.stray_energy * strays_before;
