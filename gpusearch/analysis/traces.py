@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.jobs.batch import Outcome
 from gpusearch.jobs.ranges import Ranges
-from gpusearch.store.reader import Run
+from gpusearch.store.reader import StoredRun
 from gpusearch.store.stored import StoredJob
 
 USUAL_RESTARTS = 12
@@ -31,7 +31,7 @@ class Trace(NamedTuple):
 
 
 def choose(
-    run: Run, job: int | None, restart: int | None, game: int | None, count: int | None
+    run: StoredRun, job: int | None, restart: int | None, game: int | None, count: int | None
 ) -> tuple[StoredJob, list[int]]:
     """The job and the restarts that these options name. Raises InputError if the run lacks them."""
     if job is not None and job >= len(run.jobs):

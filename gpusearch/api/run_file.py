@@ -207,7 +207,7 @@ class Run(Sequence[Game]):
         return f"<Run {self.path}: {self.games:,} games from {self.restarts:,} restarts>"
 
     @property
-    def _open(self) -> reader.Run:
+    def _open(self) -> reader.StoredRun:
         if not self._finalizer.alive:
             raise InputError(f"{self.path} has been closed. Open it again with open_run.")
         return self._stored

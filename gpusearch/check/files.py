@@ -11,7 +11,7 @@ from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import Ruleset
 from gpusearch.rules.verdict import Standing, Verdict, judge
 from gpusearch.store.game_file import GameFile
-from gpusearch.store.reader import Run
+from gpusearch.store.reader import StoredRun
 from gpusearch.store.stored import Advance, GameBlock, unwatched
 
 MAX_REFUSALS = 20  # explained for each file; the rest are counted
@@ -59,7 +59,7 @@ def workload(file: GameFile) -> int:
     return file.run.restarts + 2 * file.run.games if file.run else file.length
 
 
-def _verify_run(run: Run, asked: Ask, found: Verification, advance: Advance) -> None:
+def _verify_run(run: StoredRun, asked: Ask, found: Verification, advance: Advance) -> None:
     from gpusearch.check.games import solves  # numba is slow to import, and text has no use for it
 
     run.audit(advance)

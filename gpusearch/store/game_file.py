@@ -13,7 +13,7 @@ from gpusearch.formats.hints import Hints
 from gpusearch.formats.reading import FileName, InMemory, Readable, read_entries
 from gpusearch.notices import notify
 from gpusearch.rules.position import Position
-from gpusearch.store.reader import Run, is_run_file, open_run
+from gpusearch.store.reader import StoredRun, is_run_file, open_run
 from gpusearch.store.stored import Advance, GameBlock, unwatched
 
 
@@ -33,7 +33,7 @@ class GameFile:
     def __init__(self, path: Readable, **hints: Any) -> None:
         self.path, self.hints = path, hints
         self.files: list[FileName] = [] if isinstance(path, InMemory) else [path]
-        self.run = path if isinstance(path, Run) else None  # which its owner closes
+        self.run = path if isinstance(path, StoredRun) else None  # which its owner closes
         self.held = path.games if isinstance(path, GamesInMemory) else ()
         self._told: set[str] = set()
         with ExitStack() as stack:

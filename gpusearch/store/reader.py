@@ -21,7 +21,7 @@ from gpusearch.store.stored import Advance, GameBlock, by_job, mean_log_weights,
 _ATTEMPTS = 100  # each fails only if a writer renames or deletes a file at that very moment
 
 
-class Run:
+class StoredRun:
     """A run as it was at one moment. Games are numbered from 0, by job and then by restart."""
 
     def __init__(self, path: Path, segments: Sequence[Segment]) -> None:
@@ -122,13 +122,13 @@ def is_run_file(path: str | os.PathLike[str]) -> bool:
     return False
 
 
-def open_run(path: str | os.PathLike[str]) -> Run:
+def open_run(path: str | os.PathLike[str]) -> StoredRun:
     """Raises InputError if the file is missing, damaged, too new, or no run file."""
     file = Path(path)
     for _ in range(_ATTEMPTS):
         with suppress(FileNotFoundError, ReplacedError):
             if segments := _snapshot(file):
-                return Run(file, segments)
+                return StoredRun(file, segments)
     raise GpusearchError(f"{file} changes too fast to be read. Try again.")
 
 

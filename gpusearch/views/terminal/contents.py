@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from gpusearch.store.reader import Run
+from gpusearch.store.reader import StoredRun
 from gpusearch.store.stored import StoredJob
 from gpusearch.views.terminal.progress import meter
 
 _JOBS_SHOWN = 10
 
 
-def contents(run: Run) -> dict[str, Any]:
+def contents(run: StoredRun) -> dict[str, Any]:
     """Reads the whole run, so it raises InputError if anything in it is damaged."""
     with meter("Reading", run.restarts + 2 * run.games) as advance:
         signature, distinct = run.audit(advance), run.distinct(advance)
@@ -25,7 +25,7 @@ def contents(run: Run) -> dict[str, Any]:
     }
 
 
-def contents_text(run: Run) -> str:
+def contents_text(run: StoredRun) -> str:
     found, parts = contents(run), len(run.segments) - 1
     state = "complete" if run.complete else "not complete: still running, or stopped early"
     versions = [f"gpusearch {session['versions']['gpusearch']}" for session in run.sessions]
