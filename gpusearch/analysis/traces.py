@@ -35,7 +35,7 @@ def choose(
 ) -> tuple[StoredJob, list[int]]:
     """The job and the restarts that these options name. Raises InputError if the run lacks them."""
     if job is not None and job >= len(run.jobs):
-        raise InputError(f"{run.path} has no job {job}. `gpusearch inspect` lists its jobs.")
+        raise InputError(f"{run} has no job {job}. `gpusearch inspect` lists its jobs.")
     jobs = [stored for stored in (run.jobs if job is None else [run.jobs[job]]) if stored.restarts]
     if game is not None:
         block = run.game(game)

@@ -1,27 +1,23 @@
 """What all functions that search share: reading their keywords, and carrying out a request."""
 
 import os
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import fields, replace
-from pathlib import Path
+from contextlib import nullcontext
+from dataclasses import Field, fields, replace
 from typing import Any
 
-from gpusearch.api.problem import PROBLEM_KEYWORDS, Problem, problem_options
-from gpusearch.api.run_file import Run
+from gpusearch.api.problem import Problem, problem_options
+from gpusearch.api.run_file import Run, temporary_file
 from gpusearch.api.values import (
     ArgumentError,
     file_path,
     gpu_numbers,
-    read_count,
     seconds,
     shown,
     text,
     truth,
     whole,
 )
-from gpusearch.devices.choice import MAX_THREADS
+from gpusearch.devices.choice import BACKENDS, MAX_THREADS
 from gpusearch.devices.hardware import Hardware
 from gpusearch.errors import InputError
 from gpusearch.jobs.job import MAX_SEED
@@ -57,21 +53,22 @@ def request(
     **others: Any,
 ) -> Request:
     """`others` are knobs and, if there is no `problem`, the keywords of one."""
-    knobs = {knob.name: others.pop(knob.name, None) for knob in fields(Settings)}
-    for name in others.keys() - PROBLEM_KEYWORDS:
-        raise ArgumentError(f"{name!r} is no option of {task.command} or of a Problem.")
+    knobs = {knob.name: _knob(knob, others.pop(knob.name, None)) for knob in fields(Settings)}
+    described = problem_options(**others)
     if problem is None:
-        problem = problem_options(**others)
-        inputs = problem.files
+        problem, inputs = described, described.files
     elif not isinstance(problem, Problem):
         raise ArgumentError(f"Describe the problem with gpusearch.Problem(), not {shown(problem)}.")
-    elif others:
-        raise ArgumentError(f"Give {next(iter(others))} to the Problem(), not beside it.")
+    elif described.given:
+        raise ArgumentError(f"Give {next(iter(described.given))} to the Problem(), not beside it.")
     else:
         problem, inputs = problem._for(task), problem._files
-    for name, value in knobs.items():
-        if isinstance(value, str) and (number := read_count(value)) is not None:
-            knobs[name] = number
+    if (backend := (text("backend", backend) or "auto").lower()) not in BACKENDS:
+        raise InputError(f"--backend is one of {', '.join(BACKENDS)}, not {shown(backend)}.")
+    # Dask's client and its cluster each know the scheduler's address.
+    address = getattr(getattr(scheduler, "scheduler", scheduler), "address", scheduler)
+    if not isinstance(address, str | None):
+        raise ArgumentError(f"scheduler is an address or a Dask client, not {shown(scheduler)}.")
     return Request(
         task=task,
         problem=problem,
@@ -82,11 +79,19 @@ def request(
         race=truth("race", race),
         first_restart=whole("first_restart", first_restart, 0),
         hardware=Hardware(
-            str(backend or "auto"),
+            backend,
             whole("--threads", threads, 1, MAX_THREADS),
             gpu_numbers(devices),
-            text(getattr(getattr(scheduler, "scheduler", scheduler), "address", scheduler)),
+            address,
         ),
+    )
+
+
+def _knob(knob: Field[Any], value: Any) -> Any:
+    if isinstance(among := knob.metadata["among"], range):
+        return whole(knob.name, value, among[0], among[-1])
+    return (
+        truth(knob.name, value) if among is bool and value is not None else text(knob.name, value)
     )
 
 
@@ -111,12 +116,12 @@ def carry_out(
         race=race,
         inputs=(*asked.inputs, *_inputs),
         traces=whole("traces", traces, 0, MAX_TRACES),
-        output=None if output is None or output is True else file_path("output", output),
+        output=None if isinstance(output, bool | None) else file_path("output", output),
         resume=truth("resume", resume),
         overwrite=truth("overwrite", overwrite),
     )
     watcher = watcher_for(progress)
-    with temporary_file(wanted=output is None) as (temporary, opened):
+    with temporary_file(wanted=output is None or output is False) as (temporary, opened):
         asked = replace(asked, output=temporary or asked.output)
         with Session(asked, watcher) as session:
             watcher.began(session)
@@ -128,23 +133,9 @@ def carry_out(
             with meter("Folding the parts into one file", FOLD_UNITS * bool(progress)) as advance:
                 summary = session.finish(advance)
             watcher.ended(session, summary)
-        run = opened(summary.file)
+        run = opened(summary.file, f"the {task.command} of seed {session.job.seed}")
         run.summary = summary.figures
         return run
-
-
-@contextmanager
-def temporary_file(wanted: bool) -> Iterator[tuple[Path | None, Callable[[Path], Run]]]:
-    """Gives a path, if one is wanted, and a way to open a run that deletes it on closing."""
-    with ExitStack() as cleanup:
-
-        def opened(path: Path) -> Run:
-            run = Run(path)
-            run._cleanup.enter_context(cleanup.pop_all())
-            return run
-
-        folder = wanted and cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gpusearch-"))
-        yield Path(folder) / "run.h5" if folder else None, opened
 
 
 def watcher_for(progress: bool | Watcher) -> Watcher:
@@ -157,5 +148,5 @@ def watcher_for(progress: bool | Watcher) -> Watcher:
 def refuse(options: dict[str, Any], names: str, why: str) -> None:
     """Raises InputError if one of these keywords was given."""
     for name in names.split():
-        if options.pop(name, None) not in (None, False):
+        if (value := options.pop(name, None)) is not None and value is not False:
             raise InputError(f"{flag(name)} {why}")

@@ -61,19 +61,20 @@ def count(problem: Problem | None = None, exact: bool = False, **options: Any) -
     with carry_out(Estimate(), problem, **options) as run:
         assert run.summary
         figures = dict(run.summary)
-        if options.get("output") is None:
+        if run._is_temporary:
             figures["file"] = None
         stored = {each.job.key: each for each in run._open.jobs}[run._open.sessions[-1]["job"]]
         return Count(**figures, _text=count_text(stored, figures))
 
 
 def _exactly(problem: Problem | None, progress: Any = False, **options: Any) -> Count:
-    options["output"] = options.get("output") not in (None, True)
+    if options.get("output") is True:  # a fresh name, which an exact count does not need
+        del options["output"]
     only = "restarts budget scheduler output resume first_restart traces"
     refuse(options, only, "belongs to an estimate. Leave it or --exact out.")
-    options.pop("overwrite", None)
+    truth("overwrite", options.pop("overwrite", None))
     asked, watcher = request(Estimate(), problem, **options), watcher_for(progress)
-    if asked.hardware.backend.lower() == "cuda" or asked.hardware.devices:
+    if asked.hardware.backend == "cuda" or asked.hardware.devices:
         watcher.say("An exact count runs on the CPU.")
     posed, threads = asked.posed(), thread_count(asked.hardware.threads)
     asked.task.settled(asked.settings, posed)

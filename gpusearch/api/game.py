@@ -47,6 +47,8 @@ class Game:
         if isinstance(origin, Entry):
             self._entry = origin._replace(line=None, notes=(), doubt="")  # its rules are settled
             return
+        if not isinstance(origin, GameBlock):
+            raise ArgumentError(f"To make games of {shown(origin)}, use gpusearch.read().")
         # Copies, so that a game that is kept does not keep its whole block in memory.
         self._job, self._restart = origin.job, int(origin.numbers[index])
         self._placements = origin.placements[index].copy()
@@ -128,12 +130,14 @@ class Game:
             "finished": legality.to_play(position) is None,
         }
 
-    def legal_moves(self, colour: int | str | None = None) -> list[Move]:
+    def legal_moves(
+        self, colour: int | str | None = None, *, color: int | str | None = None
+    ) -> list[Move]:
         """Those of a colour (0 to 3, or a name), or of whoever is to play.
 
         Raises InputError if the position is illegal.
         """
-        return list(map(self._public, self._choices(colour)[1]))
+        return list(map(self._public, self._choices(color if colour is None else colour)[1]))
 
     def play(self, move: Move | str) -> "Game":
         """With one of `legal_moves` made, or the move on squares such as "a20,b20".

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from gpusearch.api.sources import source
-from gpusearch.api.values import text, truth, whole
+from gpusearch.api.values import ArgumentError, text, truth, whole
 from gpusearch.errors import InputError
 from gpusearch.formats.reading import STANDARD_INPUT
 from gpusearch.jobs.task import Task
+from gpusearch.rules.constraints import CONSTRAINTS
 from gpusearch.rules.problem import Problem as Posed
-from gpusearch.runtime.options import ProblemOptions
+from gpusearch.runtime.options import BOARD_OPTIONS, ProblemOptions
 
 Names = str | Iterable[str]
 
@@ -85,19 +86,21 @@ PROBLEM_KEYWORDS = tuple(signature(Problem).parameters)
 
 def problem_options(**keywords: Any) -> ProblemOptions:
     """The keywords of `Problem`, as the command line would give them."""
-    given = {name: value for name, value in keywords.items() if value is not None}
+    for name in keywords.keys() - PROBLEM_KEYWORDS:
+        raise ArgumentError(f"{name!r} is no option here, and no keyword of a Problem.")
+    given = {name: _value(name, value) for name, value in keywords.items() if value is not None}
     if "colors" in given and given.setdefault("colours", given["colors"]) != given.pop("colors"):
         raise InputError("colors and colours are one option. Give only one.")
-    return ProblemOptions.of(**{name: _value(name, value) for name, value in given.items()})
+    return ProblemOptions.of(**given)
 
 
 def _value(name: str, value: Any) -> Any:
-    if name in ("structure", "hole", "start"):
+    if name in BOARD_OPTIONS:
         return source(name, value)
-    if name in ("colours", "max_size"):
+    if name in ("colours", "colors", "max_size"):
         return whole(name, value)
-    if name == "monomino_last":
+    if name in CONSTRAINTS and not CONSTRAINTS[name].metavar:
         return truth(name, value)
     if name == "pieces" and isinstance(value, Mapping):
-        return {colour: text(pieces) or () for colour, pieces in value.items()}
-    return text(value, "x" if name == "board" else ",")
+        return {text(name, colour): text(name, pieces) or () for colour, pieces in value.items()}
+    return text(name, value, "x" if name == "board" else ",")

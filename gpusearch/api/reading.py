@@ -12,14 +12,13 @@ import numpy as np
 from gpusearch.analysis.conditions import MAX_UNLIKE, Condition, parse_condition, parse_order
 from gpusearch.api import sources
 from gpusearch.api.game import Game, GameList
-from gpusearch.api.problem import PROBLEM_KEYWORDS, problem_options
-from gpusearch.api.values import ArgumentError, file_path, shown, text, truth, whole
+from gpusearch.api.problem import problem_options
+from gpusearch.api.values import ArgumentError, file_path, is_many, shown, text, truth, whole
 from gpusearch.check import files as check
 from gpusearch.errors import InputError
 from gpusearch.formats.entry import Entry
 from gpusearch.rules.problem import Problem
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
-from gpusearch.runtime.options import ProblemOptions
 from gpusearch.store.game_file import GameFile, checked
 from gpusearch.store.stored import GameBlock
 from gpusearch.views.terminal.progress import meter
@@ -76,9 +75,14 @@ def export(
     if output is not None:
         file_path("output", output)
     name = None if output is None else os.fsdecode(output)  # a Path would drop a folder's last /
-    kind, options = format_of(name, text(format)), read_options(rules)
+    kind, options = format_of(name, text("format", format)), problem_options(**rules)
     game, limit = whole("game", game, 0), whole("limit", limit)
-    asked = game, _selection(game, where, sort, unlike), limit, truth("overwrite", overwrite)
+    asked = (
+        game,
+        _selection(game, conditions(where), sort, unlike),
+        limit,
+        truth("overwrite", overwrite),
+    )
     with GameFile(sources.source("source", source), **options.rules_alone()) as file:
         games, files = Export(file, kind, name, *asked, meters(progress), options.files).write()
     return {"games": games, "files": list(map(str, files))}
@@ -94,7 +98,7 @@ def verify(*files: sources.Source, progress: bool = False, **problem: Any) -> di
 
 
 def opened(source: Any, rules: dict[str, Any]) -> GameFile:
-    return GameFile(sources.source("source", source), **read_options(rules).rules_alone())
+    return GameFile(sources.source("source", source), **problem_options(**rules).rules_alone())
 
 
 def legal_game(source: Any, number: int | None, rules: dict[str, Any]) -> Game:
@@ -110,6 +114,7 @@ def chosen(
 ) -> Iterator[tuple[int, Game]]:
     """The games that `read` gives, each with its place in the file."""
     first, run = whole("game", game, 0), file.run
+    where, metered = conditions(where), meters(progress)
     limit = whole("limit", limit) or (None if first is None else 1)
 
     def games_of(item: GameBlock | Entry) -> Iterable[Game]:
@@ -118,8 +123,8 @@ def chosen(
         block = run.normalised(checked(item)) if run else item
         return (Game(block, index) for index in range(len(block)))
 
-    if conditions(where) or (sort, unlike) != (None, None):
-        with meters(progress)("Choosing", file.length) as advance:
+    if where or sort is not None or unlike is not None:
+        with metered("Choosing", file.length) as advance:
             picked = list(_selection(first, where, sort, unlike).pick(file.games(advance), limit))
         for each in picked:
             one = each.games[each.row : each.row + 1]
@@ -139,7 +144,7 @@ def chosen(
 def verifications(
     files: Iterable[Any], progress: bool, problem: dict[str, Any]
 ) -> Iterator[tuple[str, check.Verification]]:
-    options = read_options(problem)
+    options = problem_options(**problem)
 
     def ask(rules: Ruleset) -> Problem | None:
         return options.problem("C1", rules) if options.has_constraints else None
@@ -162,17 +167,11 @@ def totals(checks: Iterable[tuple[str, check.Verification]]) -> dict[str, Any]:
     }
 
 
-def read_options(keywords: dict[str, Any]) -> ProblemOptions:
-    for name in keywords.keys() - PROBLEM_KEYWORDS:
-        raise ArgumentError(f"{name!r} is no option here, and no keyword of a Problem.")
-    return problem_options(**keywords)
-
-
 def conditions(where: Any) -> tuple[Condition, ...]:
-    texts = [where] if isinstance(where, str) else () if where is None else where
-    if not isinstance(texts, Iterable):
+    texts = list(where) if is_many(where) else [] if where is None else [where]
+    if not all(isinstance(each, str) for each in texts):
         raise ArgumentError(f'where is text such as "holes<=4", not {shown(where)}.')
-    return tuple(parse_condition(str(each)) for each in texts)
+    return tuple(map(parse_condition, texts))
 
 
 def meters(progress: Any) -> Progress:
@@ -180,11 +179,11 @@ def meters(progress: Any) -> Progress:
     return lambda doing, total: meter(doing, total * wanted)
 
 
-def _selection(game: int | None, where: Any, sort: Any, unlike: Any) -> Selection:
+def _selection(game: int | None, where: tuple[Condition, ...], sort: Any, unlike: Any) -> Selection:
     from gpusearch.analysis.selection import Selection  # which loads numba
 
-    order = None if sort is None else parse_order(str(sort))
-    selection = Selection(conditions(where), order, whole("unlike", unlike, 1, MAX_UNLIKE))
+    order = None if sort is None else parse_order(text("sort", sort) or "")
+    selection = Selection(where, order, whole("unlike", unlike, 1, MAX_UNLIKE))
     if game is not None and selection:
         raise InputError("--game names one game. Leave it out to use --where, --sort or --unlike.")
     return selection

@@ -1,10 +1,11 @@
 """A run file, for a user of the library."""
 
 import os
+import tempfile
 import weakref
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
@@ -30,13 +31,14 @@ Columns = dict[str, NDArray[Any]]
 class Run(Sequence[Game]):
     """A run file as it was when opened: a sequence of its games, read as they are needed.
 
-    Runs come from `run` and `open_run`. Close one, or use it in a `with` block.
+    Runs come from `run` and `open_run`. Close one, or use it in a `with` block. One is pickled as
+    the name of its file or, if that is temporary, as its contents.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         # What the command would print with --json, if a search has just returned this run.
         self.summary: dict[str, Any] | None = None
-        self._cleanup = ExitStack()
+        self._cleanup, self._is_temporary = ExitStack(), False
         self._finalizer = weakref.finalize(self, self._cleanup.close)
         self._stored = self._cleanup.enter_context(reader.open_run(file_path("path", path)))
 
@@ -50,7 +52,7 @@ class Run(Sequence[Game]):
         from gpusearch.api.problem import Problem
 
         if not self._stored.jobs:
-            raise InputError(f"{self.path} was stopped before it had a problem.")
+            raise InputError(f"{self._stored} was stopped before it had a problem.")
         return Problem._of(self._stored.jobs[0].job.problem)
 
     @property
@@ -96,7 +98,7 @@ class Run(Sequence[Game]):
         wanted = _range(self.games, start, stop)
         shapes = {stored.job.problem.rules.board.shape for stored in self._open.jobs} or {(0, 0)}
         if len(shapes) > 1:
-            raise InputError(f"The games of {self.path} are on different boards.")
+            raise InputError(f"The games of {self._stored} are on different boards.")
         boards, done = np.empty((len(wanted), *shapes.pop()), np.int8), 0
         rising = boards if wanted.step > 0 else boards[::-1]
         for _, block in self._blocks(wanted):
@@ -152,8 +154,8 @@ class Run(Sequence[Game]):
         found = verify(GameFile(self._open))
         for refusal in found.refusals[:1]:
             raise GpusearchError(
-                f"{found.refused:,} of the {found.games:,} games in {self.path} are refused. The "
-                f"first is game {refusal.game}: {refusal.verdict.reason}."
+                f"{found.refused:,} of the {found.games:,} games in {self._stored} are refused. "
+                f"The first is game {refusal.game}: {refusal.verdict.reason}."
             )
 
     def trace(self, restart: int, job: int | None = None) -> NDArray[np.uint8]:
@@ -197,19 +199,27 @@ class Run(Sequence[Game]):
         if isinstance(index, slice):
             wanted = _range(self.games, index, None)
             return GameList([*self._games(wanted)][:: 1 if wanted.step > 0 else -1])
-        if not hasattr(index, "__index__"):
-            raise ArgumentError(f"A game's place is a whole number, not {shown(index)}.")
+        if not isinstance(index, int | np.integer):
+            raise ArgumentError(f"A game's index is a whole number, not {shown(index)}.")
         if not -self.games <= index < self.games:
-            raise IndexError(f"The run has {self.games} games, so there is no game {index}.")
+            raise IndexError(f"The run has {self.games} games, and no game {shown(int(index))}.")
         return Game(self._open.normalised(checked(self._open.game(int(index) % self.games))))
 
     def __repr__(self) -> str:
-        return f"<Run {self.path}: {self.games:,} games from {self.restarts:,} restarts>"
+        name = f"({self._stored})" if self._is_temporary else self.path
+        return f"<Run {name}: {self.games:,} games from {self.restarts:,} restarts>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        path, state = Path(self._open), {"summary": self.summary}
+        if self._is_temporary:  # its file may be gone before another process has opened it
+            return _temporary_copy, (path.read_bytes(), self._stored.name), state
+        return Run, (path,), state
 
     @property
     def _open(self) -> reader.StoredRun:
         if not self._finalizer.alive:
-            raise InputError(f"{self.path} has been closed. Open it again with open_run.")
+            remedy = "Give `output` to keep one" if self._is_temporary else "Use open_run again"
+            raise InputError(f"The run has been closed ({self._stored}). {remedy}.")
         return self._stored
 
     def _games(self, wanted: range) -> Iterator[Game]:
@@ -238,7 +248,7 @@ def _range(length: int, start: Any, stop: Any) -> range:
         ends = start.start, start.stop, start.step
     else:
         ends = start, stop, None
-    first, last, step = (whole("Each part of a slice", end, -MAX_COUNT) for end in ends)
+    first, last, step = map(whole, ("start", "stop", "step"), ends, [-MAX_COUNT] * 3)
     if step == 0:
         raise InputError("The step of a slice cannot be 0.")
     return range(length)[first:last:step]
@@ -253,3 +263,31 @@ def _overlap(rising: range, first: int, length: int) -> NDArray[np.intp]:
 def open_run(path: str | os.PathLike[str]) -> Run:
     """Open a run file, even one that a search is still writing. Raises InputError if it is none."""
     return Run(path)
+
+
+@contextmanager
+def temporary_file(wanted: bool) -> Iterator[tuple[Path | None, Callable[[Path, str], Run]]]:
+    """Gives a path, if one is wanted, and a way to open a run that deletes it on closing.
+
+    Such a path tells a reader nothing, so labels and messages call the run by a name instead.
+    """
+    with ExitStack() as cleanup:
+
+        def opened(path: Path, name: str) -> Run:
+            run = Run(path)
+            if wanted:
+                run._is_temporary, run._stored.name = True, name
+                # Windows deletes no file that is open.
+                cleanup.enter_context(run._cleanup.pop_all())
+                run._cleanup.enter_context(cleanup.pop_all())
+            return run
+
+        folder = wanted and cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gpusearch-"))
+        yield Path(folder) / "run.h5" if folder else None, opened
+
+
+def _temporary_copy(contents: bytes, name: str) -> Run:
+    with temporary_file(wanted=True) as (path, opened):
+        assert path
+        path.write_bytes(contents)
+        return opened(path, name)

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
-from gpusearch.api.calls import Output, carry_out, refuse, temporary_file, watcher_for
+from gpusearch.api import sources
+from gpusearch.api.calls import Output, carry_out, refuse, watcher_for
 from gpusearch.api.problem import PROBLEM_KEYWORDS, Problem, problem_options
-from gpusearch.api.run_file import Run
-from gpusearch.api.sources import source
-from gpusearch.api.values import file_path, truth, whole
+from gpusearch.api.run_file import Run, temporary_file
+from gpusearch.api.values import file_path, is_many, truth, whole
 from gpusearch.errors import InputError
 from gpusearch.jobs.leads import MAX_LEAD
 from gpusearch.jobs.limits import DEFAULT_ATTEMPTS, MAX_ATTEMPTS
@@ -78,7 +79,7 @@ def sweep(
 
 
 def walk(
-    file: Any,
+    source: sources.Source,
     *,
     game: int | None = None,
     games: int | None = None,
@@ -87,7 +88,7 @@ def walk(
 ) -> Run:
     """Wander from a perfect game to others (100 by default), through perfect games only.
 
-    `file` is a `Game`, a `Run`, an array, text or a path, and `game` chooses among several. Each
+    `source` is a `Game`, a `Run`, an array, text or a path, and `game` chooses among several. Each
     new game ends a walk of `budget` steps. `minimise_symmetry` drives down the likeness to a
     quarter turn. `options` are those of `run`, with `family` and `hole` for what every game must
     keep, and the keywords of `Problem` that say how to read a board.
@@ -97,7 +98,7 @@ def walk(
     asked = problem_options(**{name: options.pop(name, None) for name in PROBLEM_KEYWORDS})
     for name in asked.given.keys() - {*asked.rules_options, *Walk.constraints}:
         raise InputError(f"A walk can keep a --family and a --hole, but not {flag(name)}.")
-    first = source("file", file)
+    first = sources.source("source", source)
     origin = pick_entry(first, whole("game", game, 0), **asked.rules_options).position
     problem = asked.problem(Walk.family, origin.rules)
     inputs = (*asked.files, *[first] * isinstance(first, str | os.PathLike))
@@ -115,9 +116,11 @@ def merge(
 
     With no `output` the file is temporary, and goes when the run is closed.
     """
-    listed = (each if _is_list(each) else [each] for each in files)
-    runs: list[Any] = [run for each in listed for run in each]  # type: ignore[union-attr]
-    paths = [run.path if isinstance(run, Run) else file_path("Each run", run) for run in runs]
+    listed = (each if is_many(each) and not isinstance(each, Run) else [each] for each in files)
+    paths: list[Any] = [
+        run._stored if isinstance(run, Run) else file_path("Each run", run)
+        for run in chain.from_iterable(listed)
+    ]
     if not paths:
         raise InputError("There are no runs to merge.")
     with temporary_file(wanted=output is None) as (temporary, opened):
@@ -129,8 +132,4 @@ def merge(
             watcher_for(progress).say,
             lambda doing, total: meter(doing, total * bool(progress)),
         )
-        return opened(path)
-
-
-def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Run)
+        return opened(path, "the merged run")

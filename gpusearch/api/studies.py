@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gpusearch.analysis.traces import Trace, choose, traces
-from gpusearch.api.reading import Where, conditions, meters, read_options
+from gpusearch.api.problem import problem_options
+from gpusearch.api.reading import Where, conditions, meters
 from gpusearch.api.run_file import Run
 from gpusearch.api.sources import Source, sources
-from gpusearch.api.values import ArgumentError, file_path, shown, truth, whole
+from gpusearch.api.values import ArgumentError, file_path, shown, text, truth, whole
 from gpusearch.errors import InputError
 from gpusearch.formats.destination import check_destination, promised_format, replacing
 from gpusearch.formats.reading import FileName
@@ -66,7 +67,7 @@ def plot(
     """
     from gpusearch.views.plots.panels import MAX_PANELS, panels_of
 
-    if (kind := str(kind).lower()) == "trace":
+    if (kind := str(text("kind", kind)).lower()) == "trace":
         if len(files) != 1 or options.keys() - {"restart", "game", "restarts", "job"}:
             raise ArgumentError('"trace" takes one run, and restart, game, restarts or job.')
         run = files[0] if isinstance(files[0], Run) else Run(file_path("The run", files[0]))
@@ -120,7 +121,7 @@ def open_study(
 ) -> Study:
     from gpusearch.analysis.study import Study  # which loads numba
 
-    options, given = read_options(rules), list(sources(files))
+    options, given = problem_options(**rules), list(sources(files))
     if options.has_constraints:
         raise InputError(
             "Only the options that say how to read a text board apply here. To choose among "
@@ -158,7 +159,7 @@ def chosen_traces(
     say: Callable[[str], None] = lambda message: None,
 ) -> tuple[int, Job, list[Trace]]:
     """The job that the options choose, after its number, and the traces."""
-    if game is not None and (restart, job) != (None, None):
+    if game is not None and (restart is not None or job is not None):
         raise InputError("--game names a restart and its job, so leave out --restart and --job.")
     asked = whole("job", job, 0), whole("restart", restart, 0, 2**63), whole("game", game, 0)
     stored, numbers = choose(run._open, *asked, whole("restarts", restarts, 1, MAX_TRACES_SHOWN))
@@ -174,7 +175,9 @@ def trace_figure(
     from gpusearch.analysis.study import printable
     from gpusearch.views.plots.searches import trace_panel
 
-    return _figure([trace_panel(printable(run.path.name), job, found)], "traces", ax, path)
+    return _figure(
+        [trace_panel(printable(Path(run._stored.name).name), job, found)], "traces", ax, path
+    )
 
 
 def _warn(study: Study) -> None:

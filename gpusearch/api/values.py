@@ -3,16 +3,15 @@
 `--help` imports this, so it stays light.
 """
 
-import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal, InvalidOperation
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from gpusearch.errors import InputError
 from gpusearch.jobs.settings import is_whole
@@ -38,9 +37,10 @@ def whole(name: str, value: Any, least: int = 1, most: int = MAX_COUNT) -> int |
 def seconds(value: Any) -> float | None:
     if value is None:
         return None
-    number = read_seconds(value) if isinstance(value, str) else value
+    number: Any = read_seconds(value) if isinstance(value, str) else value
     number = number.total_seconds() if isinstance(number, timedelta) else number
-    if isinstance(number, bool) or not isinstance(number, Real) or not 0 < float(number) < math.inf:
+    is_number = isinstance(number, Real) and not isinstance(number, bool)
+    if not is_number or not 0 < number < 1e300:
         raise InputError(f'time is a number of seconds, or text such as "5m", not {shown(value)}.')
     return float(number)
 
@@ -52,11 +52,20 @@ def truth(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def text(value: Any, between: str = ",") -> str | None:
+def is_many(value: Any) -> TypeGuard[Iterable[Any]]:
+    """Text and an array without axes can be iterated in name only."""
+    is_single = isinstance(value, str | bytes) or getattr(value, "ndim", None) == 0
+    return isinstance(value, Iterable) and not is_single
+
+
+def text(name: str, value: Any, between: str = ",") -> str | None:
     """What the command line would be given, for a name, a number or several of them."""
     if value is None or isinstance(value, str):
         return value
-    return between.join(map(str, value)) if isinstance(value, Iterable) else str(value)
+    words = list(value) if is_many(value) and not isinstance(value, Mapping) else [value]
+    if not all(isinstance(w, str) or (is_whole(w) and abs(int(w)) <= MAX_COUNT) for w in words):
+        raise ArgumentError(f"{name} is text, as on the command line, not {shown(value)}.")
+    return between.join(word if isinstance(word, str) else str(int(word)) for word in words)
 
 
 def file_path(name: str, value: Any) -> Path:
@@ -68,14 +77,18 @@ def file_path(name: str, value: Any) -> Path:
 def gpu_numbers(value: Any) -> tuple[int, ...] | None:
     if value is None:
         return None
-    words = str(text(value)).replace(",", " ").split()
+    words = str(text("devices", value)).replace(",", " ").split()
     if not words or not all(word.isdecimal() and len(word) < 5 for word in words):
         raise InputError(f"devices is a list of GPU numbers such as 0,2, not {shown(value)}.")
     return tuple(dict.fromkeys(map(int, words)))
 
 
 def shown(value: Any) -> str:
-    return repr(value) if len(repr(value)) <= 50 else f"{repr(value)[:47]}..."
+    try:
+        written = " ".join(repr(value).split())
+    except ValueError:  # Python refuses to write a number of thousands of digits
+        return "a number so long"
+    return written if len(written) <= 50 else f"{written[:47]}..."
 
 
 def read_count(typed: str) -> int | None:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 from gpusearch.errors import InputError
 from gpusearch.notices import notify
 from gpusearch.rules.constraints import CONSTRAINTS
-from gpusearch.rules.constraints.squares import Hole
+from gpusearch.rules.lattices.cube import NAMES
 from gpusearch.words import flag
 
 if TYPE_CHECKING:
@@ -24,6 +24,11 @@ if TYPE_CHECKING:
     from gpusearch.rules.problem import Problem
     from gpusearch.rules.ruleset import Ruleset
 
+# The options that take a board, each with the words that it takes instead.
+BOARD_OPTIONS = {"structure": NAMES} | {
+    name: each.names for name, each in CONSTRAINTS.items() if each.takes_board
+}
+
 
 @dataclass(frozen=True)
 class ProblemOptions:
@@ -32,7 +37,7 @@ class ProblemOptions:
     @classmethod
     def of(cls, **values: Any) -> ProblemOptions:
         """None and False mean that an option was not given."""
-        for name in "structure", "hole", "start":
+        for name in BOARD_OPTIONS:
             if isinstance(values.get(name), str) and not values[name]:  # an unset shell variable
                 raise InputError(f"{flag(name)} is empty. Give it a value, or leave it out.")
         return cls({name: v for name, v in values.items() if v is not None and v is not False})
@@ -60,10 +65,7 @@ class ProblemOptions:
     @property
     def files(self) -> list[FileName]:
         """Those that the options name."""
-        from gpusearch.rules.lattices.cube import NAMES
-
-        names = {"structure": NAMES, "hole": Hole.names, "start": ()}
-        values = ((self.given.get(option), among) for option, among in names.items())
+        values = ((self.given.get(option), among) for option, among in BOARD_OPTIONS.items())
         return [value for value, among in values if _is_file(value, among)]
 
     def rules(self) -> Ruleset:
@@ -98,7 +100,7 @@ class ProblemOptions:
                 raise InputError(f"{self.given['start']}: {self._start.doubt}")
             rules, kept_empty = rules or start.rules, kept_empty | self._start.kept_empty
         rules = rules or self.rules()
-        if "hole" in asked and not _is_name(asked["hole"], Hole.names):
+        if "hole" in asked and not _is_name(asked["hole"], BOARD_OPTIONS["hole"]):
             if _is_file(asked["hole"]) and not Path(asked["hole"]).exists():
                 raise InputError(
                     f"--hole is disc, central or a file, and {str(asked['hole'])!r} is none."

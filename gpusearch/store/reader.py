@@ -26,6 +26,7 @@ class StoredRun:
 
     def __init__(self, path: Path, segments: Sequence[Segment]) -> None:
         self.path, self._absolute = path, path.absolute()
+        self.name = str(path)  # for labels and messages
         self.segments = segments  # the run file, then its parts
         self.jobs = by_job(share for segment in segments for share in segment.shares)
         self.complete = segments[-1].complete
@@ -36,7 +37,7 @@ class StoredRun:
         return str(self._absolute)
 
     def __str__(self) -> str:
-        return str(self.path)
+        return self.name
 
     def __enter__(self) -> Self:
         return self
@@ -88,7 +89,7 @@ class StoredRun:
                 return stored.game(index)
             index -= stored.games
         held = f"Choose from 0 to {self.games - 1}." if self.games else "It holds no games."
-        raise InputError(f"{self.path} has no game {number}. {held}")
+        raise InputError(f"{self} has no game {number}. {held}")
 
     def signature(self) -> str:
         ordered = sorted(self.jobs, key=lambda stored: stored.job.key)

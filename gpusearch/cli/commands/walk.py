@@ -11,7 +11,7 @@ from gpusearch.cli.sections import Command
 
 
 @click.command("walk", cls=Command)
-@click.argument("file")
+@click.argument("source", metavar="FILE")
 @game_option
 @shared.games_option
 @shared.time_option

@@ -23,6 +23,8 @@ class Constraint:
     metavar: ClassVar[str | None] = None  # a flag has none
     help: ClassVar[str]
     fields: ClassVar[tuple[str, ...]]  # what it comes to in a problem
+    takes_board: ClassVar[bool] = False  # its value is read from a file, a text or an array
+    names: ClassVar[tuple[str, ...]] = ()  # the words that it takes in place of a board
     depends_on_others: ClassVar[bool] = False  # so it is imposed after them
 
     @abstractmethod

@@ -95,6 +95,7 @@ class MonominoLast(Constraint):
 class Start(Constraint):
     keyword, metavar, fields = "start", "FILE", ("presets",)
     help = "Keep the pieces of this position and complete it."
+    takes_board = True
 
     def imposed(self, problem: Problem, value: Position) -> Problem:
         from gpusearch.rules.legality import check_curable

@@ -52,7 +52,7 @@ class Family(Constraint):
 class Hole(Constraint):
     keyword, metavar, fields = "hole", "disc|central|FILE", ("blocked", "central_hole")
     help = "Keep empty: the middle, one central hole, or the squares marked # in FILE."
-    names = "disc", "central"
+    takes_board, names = True, ("disc", "central")
     depends_on_others = True  # a disc is as large as the pieces allow
 
     def imposed(self, problem: Problem, value: str | Iterable[Square]) -> Problem:
