@@ -21,7 +21,6 @@ from gpusearch.analysis.study import Study
 from gpusearch.analysis.sums import Figures
 from gpusearch.analysis.survey import Group
 from gpusearch.analysis.tally import ENOUGH_GAMES, Interval, estimate, wilson
-from gpusearch.cli.inputs import progress
 from gpusearch.engines.local.engine import REVISIONS
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.rules.constraints.squares import without_diagonal_symmetry
@@ -30,6 +29,7 @@ from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.symmetry import DIAGONALS
 from gpusearch.views.plots import maps
 from gpusearch.views.plots.panels import picture
+from gpusearch.views.terminal.progress import meter
 
 PAGE = Path(__file__).parent.parent / "docs" / "claims.md"
 # A symmetric game repeats itself and comes cheaply, so these take more: multiples of --games.
@@ -243,7 +243,7 @@ def sampler_row(sampler: Sampler) -> list[str]:
 
 
 def measured(name: str, files: list[Path], source: str, equal_openers: bool = False) -> Sampler:
-    with Study(files, progress, equal_openers=equal_openers) as study:
+    with Study(files, meter, equal_openers=equal_openers) as study:
         groups = {group.family: group for group in study.groups}
         plain = all(f and g.problem == pose(ruleset(), family=f) for f, g in groups.items())
         if not groups or not plain or len(groups) < len(study.groups):
@@ -269,7 +269,7 @@ def searched(
 
 def sample_source(files: list[Path]) -> str:
     """Raises InputError if two jobs share their draws, which would narrow the intervals."""
-    with Study(files, progress) as study:
+    with Study(files, meter) as study:
         jobs = [stored.job for _, stored in study.jobs]
     if len({(job.problem, job.seed) for job in jobs}) < len(jobs):
         raise InputError("Two samples of one family share a seed, and so games. Leave one out.")

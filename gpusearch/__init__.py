@@ -16,7 +16,7 @@ from gpusearch.version import __version__
 if TYPE_CHECKING:
     from gpusearch.api.counting import Count, count
     from gpusearch.api.finding import find_games
-    from gpusearch.api.game import Game
+    from gpusearch.api.game import Game, Move
     from gpusearch.api.problem import Problem
     from gpusearch.api.reading import export, read, verify
     from gpusearch.api.run_file import Run, open_run
@@ -28,6 +28,7 @@ __all__ = [
     "Game",
     "GpusearchError",
     "InputError",
+    "Move",
     "Problem",
     "Run",
     "__version__",
@@ -50,13 +51,17 @@ __all__ = [
 _MODULES = "game", "run_file", "problem", "reading", "studies", "searching", "finding", "counting"
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> Any:
     # numpy, numba and h5py are slow to import, and `gpusearch --help` needs none of them.
     for module in _MODULES if name in __all__ else ():
         found = getattr(importlib.import_module(f"gpusearch.api.{module}"), name, None)
         if getattr(found, "__module__", None) == f"gpusearch.api.{module}":
             return found
     raise AttributeError(f"module 'gpusearch' has no attribute {name!r}")
+
+
+if not TYPE_CHECKING:  # a type checker would take any misspelt name for one that it loads
+    __getattr__ = _load
 
 
 def __dir__() -> list[str]:

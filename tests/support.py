@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from gpusearch.formats.reading import parse_entries, read_entries
 from gpusearch.rules.legality import faults
 
 ROOT = Path(__file__).parent.parent
@@ -68,6 +69,18 @@ def task(kind):
     from gpusearch.jobs.task import Task
 
     return Task.from_json(kind, {"origin": []} if kind == "walk" else {})
+
+
+def read_positions(path, **hints):
+    return (entry.position for entry in read_entries(path, **hints))
+
+
+def read_position(path, **hints):
+    return next(read_positions(path, **hints))
+
+
+def parse_positions(data, **hints):
+    return (entry.position for entry in parse_entries(data, **hints))
 
 
 def is_perfect(position):

@@ -1,8 +1,8 @@
 """The files that `stats`, `plot` and `report` are given, opened as one."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -12,7 +12,8 @@ from gpusearch.analysis.survey import Group, Input, survey
 from gpusearch.errors import InputError
 from gpusearch.formats.reading import STANDARD_INPUT, FileName, InMemory, Readable
 from gpusearch.store.game_file import GameFile
-from gpusearch.store.stored import Advance, StoredJob
+from gpusearch.store.merging import Meter
+from gpusearch.store.stored import StoredJob
 
 
 def printable(name: object) -> str:
@@ -26,7 +27,7 @@ class Study:
     def __init__(
         self,
         paths: Iterable[Readable],
-        meter: Callable[[str, int], AbstractContextManager[Advance]],
+        meter: Meter,
         where: Sequence[Condition] = (),
         equal_openers: bool = False,
         **hints: Any,

@@ -21,6 +21,7 @@ from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.symmetry import FAMILIES
 from gpusearch.store.distinct import Distinct
 from gpusearch.store.stored import Advance, mean_log_weights, unwatched
+from gpusearch.words import counted
 
 
 class Input(NamedTuple):
@@ -56,7 +57,7 @@ class Group:
     def size(self) -> str:
         games, worth = self.tally.games, round(self.tally.figures.effective_games)
         weighed = f", worth {worth:,} by their weights" if worth < games else ""
-        return f"{games:,} game{'s' * (games != 1)}{weighed}"
+        return counted(games, "game") + weighed
 
     def add(self, games: Games, weights: Floats) -> None:
         measured = Measured(games)

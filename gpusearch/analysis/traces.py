@@ -13,6 +13,7 @@ from gpusearch.jobs.batch import Outcome
 from gpusearch.jobs.ranges import Ranges
 from gpusearch.store.reader import StoredRun
 from gpusearch.store.stored import StoredJob
+from gpusearch.words import counted
 
 USUAL_RESTARTS = 12
 
@@ -66,7 +67,7 @@ def traces(
 
         check_replayable(stored.job)
         compiling = "" if is_compiled(stored.job) else ", after compiling the search"
-        say(f"Replaying {len(missing)} restart{'s' * (len(missing) > 1)}{compiling}.")
+        say(f"Replaying {counted(len(missing), 'restart')}{compiling}.")
     found: list[Trace] = []
     for rows in stored.row_blocks():
         found += [_trace(stored, row) for row in rows[np.isin(rows["number"], wanted)]]

@@ -9,6 +9,7 @@ from gpusearch.api.problem import Problem, problem_options
 from gpusearch.api.run_file import Run, temporary_file
 from gpusearch.api.values import (
     ArgumentError,
+    Whole,
     file_path,
     gpu_numbers,
     seconds,
@@ -103,7 +104,7 @@ def carry_out(
     output: Output = None,
     resume: bool = False,
     overwrite: bool = False,
-    traces: int | None = None,
+    traces: Whole | None = None,
     progress: bool | Watcher = False,
     _inputs: tuple[Any, ...] = (),
     **options: Any,

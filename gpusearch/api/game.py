@@ -28,6 +28,8 @@ _MOST_DRAWN = 24  # of a list of games
 
 
 class Move(NamedTuple):
+    """One piece, put down by one colour."""
+
     colour: int  # 0 to 3 for blue, yellow, red and green
     piece: str
     squares: tuple[tuple[int, ...], ...]  # as `Game.board` is indexed: row and column
@@ -40,20 +42,20 @@ class Game:
     `after` return another. Two are equal if they have the same moves in the same order.
     """
 
-    def __init__(self, origin: GameBlock | Entry, index: int = 0) -> None:
+    def __init__(self, block: GameBlock | Entry, index: int = 0) -> None:
         self._job: Job | None = None
         self._restart: int | None = None
         self._log_weight = 0.0
-        if isinstance(origin, Entry):
-            self._entry = origin._replace(line=None, notes=(), doubt="")  # its rules are settled
+        if isinstance(block, Entry):
+            self._entry = block._replace(line=None, notes=(), doubt="")  # its rules are settled
             return
-        if not isinstance(origin, GameBlock):
-            raise ArgumentError(f"To make games of {shown(origin)}, use gpusearch.read().")
+        if not isinstance(block, GameBlock):
+            raise ArgumentError(f"To make games of {shown(block)}, use gpusearch.read().")
         # Copies, so that a game that is kept does not keep its whole block in memory.
-        self._job, self._restart = origin.job, int(origin.numbers[index])
-        self._placements = origin.placements[index].copy()
-        if origin.log_weights is not None:
-            self._log_weight = float(origin.log_weights[index])
+        self._job, self._restart = block.job, int(block.numbers[index])
+        self._placements = block.placements[index].copy()
+        if block.log_weights is not None:
+            self._log_weight = float(block.log_weights[index])
 
     @property
     def board(self) -> NDArray[np.int8]:

@@ -13,7 +13,7 @@ from gpusearch.analysis.conditions import MAX_UNLIKE, Condition, parse_condition
 from gpusearch.api import sources
 from gpusearch.api.game import Game, GameList
 from gpusearch.api.problem import problem_options
-from gpusearch.api.values import ArgumentError, file_path, is_many, shown, text, truth, whole
+from gpusearch.api.values import ArgumentError, Whole, file_path, is_many, shown, text, truth, whole
 from gpusearch.check import files as check
 from gpusearch.errors import InputError
 from gpusearch.formats.entry import Entry
@@ -25,7 +25,7 @@ from gpusearch.views.terminal.progress import meter
 
 if TYPE_CHECKING:
     from gpusearch.analysis.selection import Selection
-    from gpusearch.views.export import Progress
+    from gpusearch.store.merging import Meter
 
 Where = str | Iterable[str] | None
 
@@ -33,11 +33,11 @@ Where = str | Iterable[str] | None
 def read(
     source: sources.Source,
     *,
-    game: int | None = None,
-    limit: int | None = None,
+    game: Whole | None = None,
+    limit: Whole | None = None,
     where: Where = None,
     sort: str | None = None,
-    unlike: int | None = None,
+    unlike: Whole | None = None,
     progress: bool = False,
     **rules: Any,
 ) -> list[Game]:
@@ -57,11 +57,11 @@ def export(
     format: str | None = None,
     *,
     overwrite: bool = False,
-    game: int | None = None,
-    limit: int | None = None,
+    game: Whole | None = None,
+    limit: Whole | None = None,
     where: Where = None,
     sort: str | None = None,
-    unlike: int | None = None,
+    unlike: Whole | None = None,
     progress: bool = False,
     **rules: Any,
 ) -> dict[str, Any]:
@@ -76,13 +76,9 @@ def export(
         file_path("output", output)
     name = None if output is None else os.fsdecode(output)  # a Path would drop a folder's last /
     kind, options = format_of(name, text("format", format)), problem_options(**rules)
-    game, limit = whole("game", game, 0), whole("limit", limit)
-    asked = (
-        game,
-        _selection(game, conditions(where), sort, unlike),
-        limit,
-        truth("overwrite", overwrite),
-    )
+    first, most = whole("game", game, 0), whole("limit", limit)
+    selection = _selection(first, conditions(where), sort, unlike)
+    asked = first, selection, most, truth("overwrite", overwrite)
     with GameFile(sources.source("source", source), **options.rules_alone()) as file:
         games, files = Export(file, kind, name, *asked, meters(progress), options.files).write()
     return {"games": games, "files": list(map(str, files))}
@@ -174,7 +170,7 @@ def conditions(where: Any) -> tuple[Condition, ...]:
     return tuple(map(parse_condition, texts))
 
 
-def meters(progress: Any) -> Progress:
+def meters(progress: Any) -> Meter:
     wanted = truth("progress", progress)
     return lambda doing, total: meter(doing, total * wanted)
 

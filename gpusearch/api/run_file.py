@@ -14,13 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.api.game import Game, GameList
-from gpusearch.api.values import MAX_COUNT, ArgumentError, file_path, shown, whole
+from gpusearch.api.values import MAX_COUNT, ArgumentError, Whole, file_path, shown, whole
 from gpusearch.check.files import verify
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.jobs.batch import ROW
 from gpusearch.store import reader
 from gpusearch.store.game_file import GameFile, checked
 from gpusearch.store.stored import GameBlock
+from gpusearch.words import counted
 
 if TYPE_CHECKING:
     from gpusearch.api.problem import Problem
@@ -169,12 +170,20 @@ class Run(Sequence[Game]):
         return traces(*choose(self._open, whole("job", job, 0), number, None, 1))[0].depths
 
     def export(
-        self, path: str | os.PathLike[str], format: str | None = None, **options: Any
+        self,
+        path: str | os.PathLike[str],
+        format: str | None = None,
+        *,
+        limit: Whole | None = None,
+        overwrite: bool = False,
+        **options: Any,
     ) -> list[Path]:
         """As `gpusearch.export`, which lists the options. Returns the files written."""
         from gpusearch.api.reading import export
 
-        return list(map(Path, export(self, path, format, **options)["files"]))
+        file_path("path", path)
+        written = export(self, path, format, limit=limit, overwrite=overwrite, **options)
+        return list(map(Path, written["files"]))
 
     def close(self) -> None:
         self._finalizer()
@@ -192,10 +201,10 @@ class Run(Sequence[Game]):
         return self._games(range(self.games))
 
     @overload
-    def __getitem__(self, index: int) -> Game: ...
+    def __getitem__(self, index: int | np.integer[Any]) -> Game: ...
     @overload
     def __getitem__(self, index: slice) -> list[Game]: ...
-    def __getitem__(self, index: int | slice) -> Game | list[Game]:
+    def __getitem__(self, index: int | np.integer[Any] | slice) -> Game | list[Game]:
         if isinstance(index, slice):
             wanted = _range(self.games, index, None)
             return GameList([*self._games(wanted)][:: 1 if wanted.step > 0 else -1])
@@ -207,7 +216,8 @@ class Run(Sequence[Game]):
 
     def __repr__(self) -> str:
         name = f"({self._stored})" if self._is_temporary else self.path
-        return f"<Run {name}: {self.games:,} games from {self.restarts:,} restarts>"
+        games, restarts = counted(self.games, "game"), counted(self.restarts, "restart")
+        return f"<Run {name}: {games} from {restarts}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         path, state = Path(self._open), {"summary": self.summary}

@@ -8,8 +8,9 @@ from typing import Any
 from gpusearch.api import sources
 from gpusearch.api.calls import Output, carry_out, refuse, watcher_for
 from gpusearch.api.problem import PROBLEM_KEYWORDS, Problem, problem_options
+from gpusearch.api.reading import meters
 from gpusearch.api.run_file import Run, temporary_file
-from gpusearch.api.values import file_path, is_many, truth, whole
+from gpusearch.api.values import Whole, file_path, is_many, truth, whole
 from gpusearch.errors import InputError
 from gpusearch.jobs.leads import MAX_LEAD
 from gpusearch.jobs.limits import DEFAULT_ATTEMPTS, MAX_ATTEMPTS
@@ -19,7 +20,6 @@ from gpusearch.tasks.find import Find
 from gpusearch.tasks.sample import Sample
 from gpusearch.tasks.sweep import Sweep
 from gpusearch.tasks.walk import Walk
-from gpusearch.views.terminal.progress import meter
 from gpusearch.words import flag
 
 
@@ -29,7 +29,7 @@ def run(
     output: Output = None,
     resume: bool = False,
     overwrite: bool = False,
-    traces: int | None = None,
+    traces: Whole | None = None,
     progress: bool = False,
     **options: Any,
 ) -> Run:
@@ -47,7 +47,7 @@ def run(
 def sample(
     problem: Problem | None = None,
     *,
-    games: int | None = None,
+    games: Whole | None = None,
     keep_all: bool = False,
     **options: Any,
 ) -> Run:
@@ -64,8 +64,8 @@ def sample(
 def sweep(
     problem: Problem | None = None,
     *,
-    openers: int | None = None,
-    attempts: int = DEFAULT_ATTEMPTS,
+    openers: Whole | None = None,
+    attempts: Whole = DEFAULT_ATTEMPTS,
     **options: Any,
 ) -> Run:
     """Look for a game after each way to choose blue's first `openers` pieces, 1 to 4.
@@ -81,8 +81,8 @@ def sweep(
 def walk(
     source: sources.Source,
     *,
-    game: int | None = None,
-    games: int | None = None,
+    game: Whole | None = None,
+    games: Whole | None = None,
     minimise_symmetry: bool = False,
     **options: Any,
 ) -> Run:
@@ -125,11 +125,6 @@ def merge(
         raise InputError("There are no runs to merge.")
     with temporary_file(wanted=output is None) as (temporary, opened):
         path = temporary or file_path("output", output)
-        merging.merge(
-            paths,
-            path,
-            truth("overwrite", overwrite),
-            watcher_for(progress).say,
-            lambda doing, total: meter(doing, total * bool(progress)),
-        )
+        say = watcher_for(progress).say
+        merging.merge(paths, path, truth("overwrite", overwrite), say, meters(bool(progress)))
         return opened(path, "the merged run")

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Real
 from typing import Any
 
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gpusearch.api.game import Game, in_memory
 from gpusearch.api.run_file import Run
-from gpusearch.api.values import ArgumentError, file_path, shown
+from gpusearch.api.values import ArgumentError, file_path, is_many, shown
 from gpusearch.errors import InputError
 from gpusearch.formats.marks import BLANK, EMPTY_MARK, HOLE_MARK
 from gpusearch.formats.reading import InMemory, Readable
@@ -21,7 +21,7 @@ from gpusearch.rules.lattices.triangle import Hexagon
 from gpusearch.rules.ruleset import COLOUR_LETTERS
 from gpusearch.rules.variants import VARIANTS
 
-Source = str | os.PathLike[str] | Game | Iterable[Game] | ArrayLike
+Source = str | os.PathLike[str] | Game | ArrayLike | Iterable[Any]
 # Several lines, a record or JSON: what no file is likely to be called.
 _TEXT = re.compile(r"""\n|^\s*(\(\s*;|[\[{]\s*[\[{"'])""")
 
@@ -62,7 +62,11 @@ def sources(values: Iterable[Any]) -> Iterator[Readable]:
 
 
 def _listed(value: Any) -> Any:
-    return list(value) if isinstance(value, tuple | set | Iterator) else value
+    """Any collection as a list, and also the array in which NumPy or pandas keeps games."""
+    if isinstance(value, Run | Mapping) or not is_many(value):
+        return value
+    is_board = hasattr(value, "__array__") and np.asarray(value).ndim > 1
+    return value if is_board else list(value)
 
 
 def _is_row(value: Any) -> bool:

@@ -11,12 +11,13 @@ from datetime import timedelta
 from decimal import Decimal, InvalidOperation
 from numbers import Real
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any, SupportsFloat, TypeGuard
 
 from gpusearch.errors import InputError
 from gpusearch.jobs.settings import is_whole
 
 MAX_COUNT = 10**18
+Whole = SupportsFloat | str  # 1000000, 1e6, "1e6" or one of NumPy's
 _SECONDS = {"ms": 0.001, "": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _TIME_PART = r"(\d{1,12}(?:\.\d*)?(?:e\d)?|\.\d+)(ms|sec|min|[smhd]|$)"
 

@@ -1,25 +1,19 @@
-"""What commands share in reading any FILE, be it a run, text boards or a record."""
+"""The options of commands that read any FILE, be it a run, text boards or a record."""
 
-from __future__ import annotations
-
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Any
 
 import click
 
 from gpusearch.analysis.catalogue import MEASURES
 from gpusearch.analysis.conditions import MAX_UNLIKE
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import together
+from gpusearch.cli.sections import Decorator, together
 from gpusearch.cli.values import Count
-
-if TYPE_CHECKING:
-    from gpusearch.store.stored import Advance
 
 game_option = click.option(
     "--game", type=Count(0), metavar="K", help="Which game of the file, counted from 0."
 )
-overwrite_option = click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
 _where_option = click.option(
     "--where",
     metavar="CONDITION",
@@ -42,7 +36,9 @@ study_options = together(
 )
 
 
-def progress(doing: str, total: int) -> AbstractContextManager[Advance]:
-    from gpusearch.views.terminal.progress import meter
-
-    return meter(doing, total)
+def output_options(metavar: str, help: str, **details: Any) -> Decorator:
+    path = click.Path(path_type=Path)
+    return together(
+        click.option("-o", "--output", type=path, metavar=metavar, help=help, **details),
+        click.option("--overwrite", is_flag=True, help="Replace that file if it exists."),
+    )

@@ -1,13 +1,10 @@
 """The options that name a problem, the same on every command that takes them."""
 
-import functools
-from collections.abc import Callable
 from typing import Any
 
 from gpusearch.cli.sections import PROBLEM, shared_option, together
 from gpusearch.cli.values import Count
 from gpusearch.rules.constraints import CONSTRAINTS
-from gpusearch.runtime.options import ProblemOptions
 from gpusearch.words import flag
 
 # What is on the table, and then what is asked of the game.
@@ -34,22 +31,10 @@ _CONSTRAINTS: dict[str, dict[str, Any]] = {
     for name, each in CONSTRAINTS.items()
 }
 _OTHER_SPELLINGS = {"colours": ["--colors"]}
-_OPTIONS = _RULES | _CONSTRAINTS
 
 problem_keywords = together(
     *(
         shared_option(PROBLEM)(flag(name), *_OTHER_SPELLINGS.get(name, ()), name, **details)
-        for name, details in _OPTIONS.items()
+        for name, details in (_RULES | _CONSTRAINTS).items()
     )
 )
-
-
-def problem_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """As `problem_keywords`, but the command receives them as one `problem_options`."""
-
-    @functools.wraps(command)
-    def gathered(*args: Any, **values: Any) -> Any:
-        options = ProblemOptions.of(**{name: values.pop(name) for name in _OPTIONS})
-        return command(*args, problem_options=options, **values)
-
-    return problem_keywords(gathered)

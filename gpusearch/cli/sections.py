@@ -1,10 +1,12 @@
-"""Help in sections: a command's own options first, then those that it shares with others."""
+"""Commands whose help has sections: their own options first, then those that they share."""
 
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
 
 import click
+
+from gpusearch.cli.output import json_option
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PROBLEM, SEARCH, FILES = "The problem", "The search", "The run file"
@@ -26,18 +28,23 @@ def together(*options: Decorator) -> Decorator:
     return lambda command: reduce(lambda f, option: option(f), options[::-1], command)
 
 
-class Command(click.Command):
-    def __init__(self, *args: Any, **details: Any) -> None:
-        super().__init__(*args, **details)
-        has_knobs = any(_section(param) == KNOBS for param in self.params)
-        text = "Show this message with the knobs of the search, and exit."
-        eager: dict[str, Any] = {"is_flag": True, "is_eager": True, "expose_value": False}
-        self.params.append(
-            click.Option(
-                ["--help-all"], help=text, hidden=not has_knobs, callback=_help_all, **eager
-            )
-        )
+def subcommand(epilog: str | None = None) -> Callable[[Callable[..., Any]], click.Command]:
+    """As `click.command`, for one that is named after its file and has --json."""
 
+    def made(function: Callable[..., Any]) -> click.Command:
+        name = function.__module__.rpartition(".")[2]
+        command = json_option(click.command(name, cls=_Command, epilog=epilog)(function))
+        return click.help_option(
+            "--help-all",
+            help="Show this message with the knobs of the search, and exit.",
+            hidden=KNOBS not in map(_section, command.params),
+            callback=_help_all,
+        )(command)
+
+    return made
+
+
+class _Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
         for title in "Options", PROBLEM, SEARCH, FILES, *[KNOBS] * (KNOBS in ctx.meta):

@@ -15,6 +15,7 @@ from gpusearch.rules.lattices.cube import MAX_SIDE, Structure
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import COLOUR_LETTERS
 from gpusearch.rules.variants import BLOKUS_3D
+from gpusearch.words import counted
 
 OUTSIDE_MARK = "-"
 CELL_WIDTH = 4
@@ -39,7 +40,7 @@ def marks_of(position: Position) -> Layers:
 
 def to_layers(position: Position) -> str:
     colours = position.rules.colours
-    lines = [f"Blokus 3D, {colours} colour{'s' * (colours > 1)}"]
+    lines = [f"Blokus 3D, {counted(colours, 'colour')}"]
     for number, rows in enumerate(marks_of(position), 1):
         lines.append(f"Layer {number}")
         lines += ["".join(mark.ljust(CELL_WIDTH) for mark in row).rstrip() for row in rows]

@@ -28,7 +28,6 @@ from gpusearch.formats.workbooks import NEXT_SHEET
 from gpusearch.notices import notify
 from gpusearch.rules.lattices.cube import NAMES, Structure
 from gpusearch.rules.lattices.square import Square
-from gpusearch.rules.position import Position
 from gpusearch.rules.ruleset import Ruleset
 
 STANDARD_INPUT = "-"
@@ -57,23 +56,9 @@ def read_entries(path: Readable, **hints: Any) -> Iterator[Entry]:
         yield from _entries(stream, Hints(**hints))
 
 
-def read_positions(path: FileName, **hints: Any) -> Iterator[Position]:
-    """Each board of a text file, or the end of each game of a record, as it is read."""
-    return (entry.position for entry in read_entries(path, **hints))
-
-
-def read_position(path: FileName, **hints: Any) -> Position:
-    """The first position in a file."""
-    return next(read_positions(path, **hints))
-
-
 def parse_entries(data: bytes, **hints: Any) -> Iterator[Entry]:
     """As `read_entries`, from a file's contents."""
     return _entries(io.BytesIO(data), Hints(**hints))
-
-
-def parse_positions(data: bytes, **hints: Any) -> Iterator[Position]:
-    return (entry.position for entry in parse_entries(data, **hints))
 
 
 def read_hole(path: Readable, rules: Ruleset) -> frozenset[Square]:

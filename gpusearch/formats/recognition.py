@@ -14,6 +14,7 @@ from gpusearch.rules.legality import CURABLE_RULES, faults
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import COLOUR_NAMES, Ruleset
 from gpusearch.rules.variants import BLOKUS_3D, VARIANTS, Variant, find_variant
+from gpusearch.words import counted
 
 Patches = list[list[tuple[Square, ...]]]  # for each colour
 
@@ -75,7 +76,7 @@ def _reading(grid: Grid, legend: Legend, variant: Variant, hints: Hints) -> _Rea
     if len(present) > colours:
         raise InputError(
             f"Line {grid.line} begins a board with {', '.join(COLOUR_NAMES[c] for c in present)} "
-            f"on it, but this {variant.name} game has {colours} colour{'s' * (colours > 1)}."
+            f"on it, but this {variant.name} game has {counted(colours, 'colour')}."
         )
     if present and present[-1] >= colours:  # as when red and green play Duo
         patches = list(filter(None, patches))
@@ -123,7 +124,7 @@ def _colours_note(rules: Ruleset, hints: Hints) -> str | None:
     if hints.expected_colours() or rules.colours == rules.variant.colours:
         return None
     return (
-        f"Taking it for a game of {rules.colours} colour{'s' * (rules.colours > 1)}. --colours "
+        f"Taking it for a game of {counted(rules.colours, 'colour')}. --colours "
         "names another number."
     )
 

@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -17,13 +16,13 @@ from gpusearch.formats.reading import STANDARD_INPUT, FileName
 from gpusearch.notices import notify
 from gpusearch.rules.position import Position
 from gpusearch.store.game_file import GameFile
+from gpusearch.store.merging import Meter
 from gpusearch.store.stored import Advance, GameBlock
 from gpusearch.views.boards.svg import board_svg
 from gpusearch.views.listing import write_csv, write_text
 
 MAX_FILES = 10_000
 STREAMS = ("text", "csv")  # the formats that hold any number of games
-Progress = Callable[[str, int], AbstractContextManager[Advance]]  # from what is done, and how much
 
 
 def _png(position: Position) -> bytes:
@@ -69,7 +68,7 @@ class Export:
     selection: Selection
     limit: int | None
     overwrite: bool
-    progress: Progress
+    progress: Meter
     other_inputs: Sequence[FileName]
 
     def write(self) -> Exported:

@@ -11,6 +11,7 @@ from rich.text import Text
 from gpusearch.analysis import summary
 from gpusearch.analysis.survey import Group
 from gpusearch.analysis.tally import Interval
+from gpusearch.words import counted
 
 _LISTED = 3
 CAVEATS = {
@@ -22,7 +23,7 @@ def caption(measures: Mapping[str, Any]) -> str:
     """One game's openers and holes."""
     openers, holes = measures["openers"].split(","), measures["holes"]
     shown = ", ".join(openers if len(set(openers)) > 1 else openers[:1])
-    return f"opens {shown}; {holes} hole{'s' * (holes != 1)}"
+    return f"opens {shown}; {counted(holes, 'hole')}"
 
 
 def summary_rows(group: Group) -> Iterator[tuple[str, list[str]]]:

@@ -2,6 +2,7 @@
 
 import pickle
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -63,6 +64,14 @@ def test_a_run_is_found_from_another_folder(tmp_path, monkeypatch):
     monkeypatch.chdir("other")
     assert pickle.loads(pickle.dumps(run)).path == tmp_path / "kept.h5"
     assert gpusearch.merge(run).signature == run.signature
+
+
+def test_games_come_in_any_collection():
+    run = search()
+    for games in np.array(run[:], object), pd.Series(run[:]), dict(enumerate(run)).values():
+        assert gpusearch.read(games) == run[:]
+        assert gpusearch.stats(games)["games"] == 3
+    assert gpusearch.read(pd.DataFrame(run[0].board), max_size=3)[0].verdict == "perfect"
 
 
 def test_both_spellings_name_a_colour():

@@ -13,7 +13,6 @@ from gpusearch.editor.app import create_app
 from gpusearch.editor.given import Given
 from gpusearch.editor.wire import from_json, to_json
 from gpusearch.errors import GpusearchError
-from gpusearch.formats.reading import parse_positions, read_position
 from gpusearch.rules.legality import in_turn_order
 from gpusearch.rules.posing import pose
 from gpusearch.rules.position import Position
@@ -22,7 +21,7 @@ from gpusearch.rules.verdict import objections
 from gpusearch.runtime.status import Status
 from tests import referee
 from tests.editor.driver import PERFECT
-from tests.support import invoke
+from tests.support import invoke, parse_positions, read_position
 
 COMPILING = {"timeout": 600_000}
 

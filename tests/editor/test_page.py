@@ -5,9 +5,8 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from gpusearch.formats.reading import read_position
 from tests.editor.driver import PERFECT
-from tests.support import is_perfect
+from tests.support import is_perfect, read_position
 
 
 def test_the_mouse_drags_turns_flips_and_puts_away(edit):

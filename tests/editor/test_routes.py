@@ -13,12 +13,11 @@ from gpusearch.editor.given import Given, read_games
 from gpusearch.editor.review import review
 from gpusearch.editor.table import table
 from gpusearch.editor.wire import from_json, to_json
-from gpusearch.formats.reading import read_position
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.problem import family_images
 from gpusearch.rules.ruleset import ruleset
 from tests.editor.driver import PERFECT
-from tests.support import shared
+from tests.support import read_position, shared
 
 CLASSIC = ruleset()
 

@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from gpusearch.formats.reading import parse_positions
 from gpusearch.jobs.batch import ROW, Batch, Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
@@ -15,7 +14,7 @@ from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.store.writer import RunWriter
 from gpusearch.tasks.find import Find
-from tests.support import DATA
+from tests.support import DATA, parse_positions
 
 FLAT_VARIANTS = ("classic", "duo", "junior", "trigon", "trigon3")
 # One perfect game of each family, found by bench/baseline/refill.c.

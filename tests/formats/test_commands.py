@@ -12,10 +12,10 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from gpusearch.cli.problem_options import problem_options
+from gpusearch.api.problem import problem_options
+from gpusearch.cli.problem_options import problem_keywords
 from gpusearch.errors import InputError
 from gpusearch.formats.blksgf import to_blksgf
-from gpusearch.formats.reading import read_position
 from gpusearch.formats.text import to_text
 from gpusearch.jobs.batch import Best
 from gpusearch.rules.legality import in_turn_order
@@ -26,7 +26,7 @@ from gpusearch.runtime.options import ProblemOptions
 from gpusearch.views import export, listing
 from tests import referee
 from tests.formats.samples import BOARDS, ROWS, numbered, perfect, played, text, write_run
-from tests.support import DATA, answer, command_line, invoke
+from tests.support import DATA, answer, command_line, invoke, read_position
 
 ALL_BOARDS = "\n".join(map(text, BOARDS.values()))
 
@@ -309,9 +309,9 @@ def test_score_for_fewer_players():
 
 def posed(*args, family=None):
     @click.command()
-    @problem_options
-    def command(problem_options):
-        return problem_options.problem(family)
+    @problem_keywords
+    def command(**keywords):
+        return problem_options(**keywords).problem(family)
 
     return CliRunner().invoke(command, args, standalone_mode=False, catch_exceptions=False)
 

@@ -7,11 +7,10 @@ import pytest
 
 from gpusearch.errors import InputError
 from gpusearch.formats.blksgf import to_blksgf
-from gpusearch.formats.reading import parse_positions
 from gpusearch.formats.text import to_text
 from gpusearch.rules.legality import faults
 from tests.formats.samples import ROWS, random_game, text
-from tests.support import DATA
+from tests.support import DATA, parse_positions
 
 SCRAPS = [
     *(bytes([byte]) for byte in b'BYRG.-_0149#,;|\t \n\r"()[]\\a\0\xff'),

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from gpusearch import InputError, Problem
-from gpusearch.formats.reading import parse_entries, read_position
+from gpusearch.formats.reading import parse_entries
 from gpusearch.formats.text import to_text
 from gpusearch.rules.ruleset import ruleset
 from tests.formats.samples import ROWS, played, text
-from tests.support import DATA, answer, invoke, is_perfect
+from tests.support import DATA, answer, invoke, is_perfect, read_position
 
 SEAT, SOLUTION = DATA / "faults" / "seat.txt", DATA / "faults" / "seat-solution.txt"
 SMALL = "--colours", 2, "--max-size", 3

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gpusearch.errors import InputError
 from gpusearch.formats.decoding import MAX_LINE
 from gpusearch.formats.grids import MAX_BLOCK
-from gpusearch.formats.reading import read_hole, read_position, read_positions
+from gpusearch.formats.reading import read_hole
 from gpusearch.formats.text import games_to_text, to_text
 from gpusearch.rules.legality import in_turn_order
 from gpusearch.rules.position import Position
@@ -26,7 +26,7 @@ from tests.formats.samples import (
     read_all,
     text,
 )
-from tests.support import is_perfect
+from tests.support import is_perfect, read_position, read_positions
 
 CLEAN = text(ROWS)
 COLUMNS = "abcdefghijklmnopqrst"

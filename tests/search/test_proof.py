@@ -7,9 +7,9 @@ import pytest
 from gpusearch.api.finding import solve
 from gpusearch.devices.hardware import Hardware
 from gpusearch.engines.exhaustive import exact
-from gpusearch.formats.reading import parse_positions
 from gpusearch.rules.posing import pose
 from gpusearch.runtime import proof
+from tests.support import parse_positions
 
 WALLED_IN = b"B.....\n.YY...\n......\n.....Y\n"
 LIMIT = proof.PATIENCE_SECONDS + 0.1

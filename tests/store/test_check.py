@@ -12,7 +12,6 @@ from gpusearch.check import games as check
 from gpusearch.check.games import check_batch, first_fault, solves
 from gpusearch.check.tables import check_tables
 from gpusearch.errors import GpusearchError
-from gpusearch.formats.reading import read_positions
 from gpusearch.jobs.batch import ROW, Batch, Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
@@ -25,7 +24,7 @@ from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.verdict import objections
 from gpusearch.tasks.sweep import cells
-from tests.support import DATA
+from tests.support import DATA, read_positions
 
 SMALL = ruleset(board="10x10", max_size=3)
 CASES = {

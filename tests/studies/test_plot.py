@@ -7,12 +7,12 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 from gpusearch.analysis.study import Study
-from gpusearch.cli.inputs import progress
 from gpusearch.store.reader import open_run
 from gpusearch.tasks.sweep import cells
 from gpusearch.views.plots import KINDS
 from gpusearch.views.plots.panels import panels_of
 from gpusearch.views.plots.sweeps import cell_steps
+from gpusearch.views.terminal.progress import meter
 from tests.studies.files import HOSTILE, HOSTILE_SHOWN, WEIGHTS, emptiness
 from tests.support import DATA, answer, invoke
 
@@ -25,7 +25,7 @@ def words(svg):
 
 def heatmaps(kind, *files):
     """The tiles of each panel."""
-    with Study(files, progress) as study:
+    with Study(files, meter) as study:
         drawn = [(panel, Figure().add_subplot()) for panel in panels_of(kind, study)]
         for panel, axes in drawn:
             panel.draw(axes)

@@ -6,13 +6,14 @@ from collections import Counter
 import pytest
 
 from gpusearch.errors import InputError
-from gpusearch.formats.reading import parse_positions, read_structure
+from gpusearch.formats.reading import read_structure
 from gpusearch.formats.text import to_text
 from gpusearch.rules.lattices.polycubes import POLYCUBES, orientations
 from gpusearch.rules.legality import faults, legal_moves, to_play
 from gpusearch.rules.position import Move, Position
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.rules.score import score
+from tests.support import parse_positions
 
 RULES = ruleset("3d", colours=2)
 SMALL = """\

@@ -4,23 +4,21 @@ import click
 
 import gpusearch
 from gpusearch.cli import search_options as shared
-from gpusearch.cli.output import json_option
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import Command
+from gpusearch.cli.sections import subcommand
 from gpusearch.cli.values import Count
 from gpusearch.jobs.limits import COUNT_RESTARTS, COUNT_SECONDS
 
 _EPILOG = f"With no limit given, it stops after {COUNT_SECONDS} s or {COUNT_RESTARTS:,} restarts."
 
 
-@click.command("count", cls=Command, epilog=_EPILOG)
+@subcommand(_EPILOG)
 @click.option("--exact", is_flag=True, help="Count one by one, on the CPU. For small problems.")
 @shared.time_option
 @click.option("--restarts", type=Count(), help="Stop an estimate after N restarts.")
 @shared.weighing_budget_option
 @problem_keywords
 @shared.run_file_options
-@json_option
 def command(**options: Any) -> None:
     """Estimate how many perfect games a problem has, or count them exactly.
 

@@ -1,17 +1,15 @@
-"""`gpusearch doctor`"""
-
 import platform
 from importlib.metadata import version
 from typing import Any
 
 import click
 
-from gpusearch.cli.output import json_option, print_json, say
+from gpusearch.cli.output import print_json, say
+from gpusearch.cli.sections import subcommand
 from gpusearch.version import __version__
 
 
-@click.command()
-@json_option
+@subcommand()
 def command(as_json: bool) -> None:
     """Tell what hardware a search can use, and what to install.
 

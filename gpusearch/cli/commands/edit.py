@@ -7,32 +7,31 @@ from typing import Any
 
 import click
 
-from gpusearch.cli.output import json_option, print_json, say
-from gpusearch.cli.problem_options import problem_options
+from gpusearch.cli.output import print_json, say
+from gpusearch.cli.problem_options import problem_keywords
 from gpusearch.cli.search_options import hardware_options, seed_option, time_option
+from gpusearch.cli.sections import subcommand
 from gpusearch.cli.values import Count
 from gpusearch.errors import InputError
 from gpusearch.runtime.options import ProblemOptions
 
 
-@click.command("edit")
+@subcommand()
 @click.argument("position", required=False)
 @click.option("--port", type=Count(0, 65535), default=0, help="[default: a free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@problem_options
+@problem_keywords
 @seed_option
 @time_option
 @hardware_options
-@json_option
 def command(
     position: str | None,
     port: int,
     no_browser: bool,
-    problem_options: ProblemOptions,
     time: float | None,
     as_json: bool,
     seed: int | None,
-    **hardware: Any,
+    **keywords: Any,
 ) -> None:
     """Edit a position in the browser, and complete it.
 
@@ -43,6 +42,8 @@ def command(
     from gpusearch.editor.given import MAX_BOARDS, Given, TextGames, entry_of, read_games
     from gpusearch.editor.server import address, listen
 
+    hardware = Hardware(*map(keywords.pop, ("backend", "threads", "devices")))
+    problem_options = ProblemOptions.of(**keywords)
     options = dict(problem_options.given)
     start = options.pop("start", None)
     if position and start:
@@ -57,7 +58,7 @@ def command(
     kept = entry_of(games, 0).kept_empty
     problem = asked.problem("C1", games[0].rules, kept) if asked.has_constraints or kept else None
     name, seconds = Path(path or "").name, time or Given.seconds
-    given = Given(games, name, asked.rules_options, problem, seconds, seed, Hardware(**hardware))
+    given = Given(games, name, asked.rules_options, problem, seconds, seed, hardware)
     server = listen(given, port)
 
     url = address(server)

@@ -1,20 +1,19 @@
-"""`gpusearch export`"""
-
 from typing import Any
 
 import click
 
 import gpusearch
 from gpusearch.cli.inputs import game_option, selection_options
-from gpusearch.cli.output import json_option, print_json, say
+from gpusearch.cli.output import print_json, say
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import Command
+from gpusearch.cli.sections import subcommand
 from gpusearch.cli.streams import ending_with_its_reader
 from gpusearch.cli.values import Count
 from gpusearch.errors import GpusearchError, InputError
+from gpusearch.words import counted
 
 
-@click.command("export", cls=Command)
+@subcommand()
 @click.argument("file")
 @click.option(
     "--format",
@@ -28,7 +27,6 @@ from gpusearch.errors import GpusearchError, InputError
 @game_option
 @selection_options
 @problem_keywords
-@json_option
 def command(file: str, kind: str | None, output: str | None, as_json: bool, **options: Any) -> None:
     """Write games as text boards, CSV, Pentobi records or pictures.
 
@@ -54,4 +52,4 @@ def command(file: str, kind: str | None, output: str | None, as_json: bool, **op
         say(why)
     elif files:
         names = f"{files[0]}{f' ... {files[-1]}' if files[1:] else ''}"
-        say(f"Wrote {games:,} game{'s' * (games > 1)} to {names}")
+        say(f"Wrote {counted(games, 'game')} to {names}")

@@ -3,13 +3,12 @@ from pathlib import Path
 import click
 
 import gpusearch
-from gpusearch.cli.output import json_option, print_json
-from gpusearch.cli.sections import Command
+from gpusearch.cli.output import print_json
+from gpusearch.cli.sections import subcommand
 
 
-@click.command("inspect", cls=Command)
+@subcommand()
 @click.argument("file", type=click.Path(path_type=Path))
-@json_option
 def command(file: Path, as_json: bool) -> None:
     """Tell what a run file holds, and check it for damage.
 

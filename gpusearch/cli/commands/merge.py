@@ -7,23 +7,16 @@ import click
 
 import gpusearch
 from gpusearch.cli.commands import inspect
-from gpusearch.cli.output import json_option, say
+from gpusearch.cli.inputs import output_options
+from gpusearch.cli.output import say
+from gpusearch.cli.sections import subcommand
 
 
-@click.command("merge")
+@subcommand()
 @click.argument(
     "files", nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path)
 )
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="The run file to write.",
-)
-@click.option("--overwrite", is_flag=True, help="Replace that file if it exists.")
-@json_option
+@output_options("FILE", "The run file to write.", required=True)
 @click.pass_context
 def command(
     context: click.Context, files: tuple[Path, ...], output: Path, overwrite: bool, as_json: bool

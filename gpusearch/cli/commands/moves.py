@@ -1,16 +1,15 @@
-"""`gpusearch moves`"""
-
 from typing import Any
 
 import click
 
 from gpusearch.cli.inputs import game_option
-from gpusearch.cli.output import json_option, print_json
+from gpusearch.cli.output import print_json
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import Command
+from gpusearch.cli.sections import subcommand
+from gpusearch.words import counted
 
 
-@click.command("moves", cls=Command)
+@subcommand()
 @click.argument("file", metavar="POSITION")
 @click.option(
     "--colour",
@@ -21,7 +20,6 @@ from gpusearch.cli.sections import Command
 )
 @game_option
 @problem_keywords
-@json_option
 def command(file: str, who: str | None, game: int | None, as_json: bool, **options: Any) -> None:
     """List the legal moves in a position."""
     from gpusearch.api.reading import legal_game
@@ -40,6 +38,4 @@ def command(file: str, who: str | None, game: int | None, as_json: bool, **optio
         click.echo(f"{name.title()} has no legal move, and passes ({rules}).")
     else:
         click.echo("\n".join(f"{p:<3} {s}" for p, s in zip(pieces, squares, strict=True)))
-        click.echo(
-            f"{name.title()} has {len(moves):,} legal move{'s' * (len(moves) > 1)} ({rules})."
-        )
+        click.echo(f"{name.title()} has {counted(len(moves), 'legal move')} ({rules}).")

@@ -1,28 +1,14 @@
-"""`gpusearch report`"""
-
 from pathlib import Path
 from typing import Any
 
-import click
-
-from gpusearch.cli.inputs import overwrite_option, study_options
-from gpusearch.cli.output import json_option, print_json, say
-from gpusearch.cli.sections import Command
+from gpusearch.cli.inputs import output_options, study_options
+from gpusearch.cli.output import print_json, say
+from gpusearch.cli.sections import subcommand
 
 
-@click.command("report", cls=Command)
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    metavar="PAGE",
-    default="report.html",
-    show_default=True,
-    help="The page to write.",
-)
-@overwrite_option
+@subcommand()
+@output_options("PAGE", "The page to write.", default="report.html", show_default=True)
 @study_options
-@json_option
 def command(
     output: Path, overwrite: bool, files: tuple[str, ...], as_json: bool, **options: Any
 ) -> None:

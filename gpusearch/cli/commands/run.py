@@ -4,13 +4,12 @@ import click
 
 import gpusearch
 from gpusearch.cli import search_options as shared
-from gpusearch.cli.output import json_option
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import Command
+from gpusearch.cli.sections import subcommand
 from gpusearch.cli.values import Count
 
 
-@click.command("run", cls=Command)
+@subcommand()
 @click.option("--restarts", type=Count(), help="Stop after N restarts.  [default: 1e6]")
 @click.option("--games", type=Count(), help="Stop at N games.")
 @click.option(
@@ -23,7 +22,6 @@ from gpusearch.cli.values import Count
 @shared.run_file_options
 @shared.first_restart_option
 @shared.local_search_options
-@json_option
 def command(**options: Any) -> None:
     """Search for perfect games, and keep them in a run file.
 

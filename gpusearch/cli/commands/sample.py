@@ -4,12 +4,11 @@ import click
 
 import gpusearch
 from gpusearch.cli import search_options as shared
-from gpusearch.cli.output import json_option
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import Command
+from gpusearch.cli.sections import subcommand
 
 
-@click.command("sample", cls=Command)
+@subcommand()
 @shared.games_option
 @shared.time_option
 @click.option(
@@ -20,7 +19,6 @@ from gpusearch.cli.sections import Command
 @shared.weighing_budget_option
 @problem_keywords
 @shared.run_file_options
-@json_option
 def command(**options: Any) -> None:
     """Draw perfect games so that each is about as likely as any other.
 

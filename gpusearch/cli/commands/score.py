@@ -1,5 +1,3 @@
-"""`gpusearch score`"""
-
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
@@ -7,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gpusearch.cli.inputs import game_option
-from gpusearch.cli.output import json_option, print_json
+from gpusearch.cli.output import print_json
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import Command
+from gpusearch.cli.sections import subcommand
 from gpusearch.cli.values import Count
 
 if TYPE_CHECKING:
     from gpusearch.rules.position import Position
 
 
-@click.command("score", cls=Command)
+@subcommand()
 @click.argument("file", metavar="POSITION")
 @game_option
 @click.option(
@@ -25,7 +23,6 @@ if TYPE_CHECKING:
     help="2: blue and red against yellow and green. 3: green is shared and counts for nobody.",
 )
 @problem_keywords
-@json_option
 def command(
     file: str, game: int | None, players: int | None, as_json: bool, **options: Any
 ) -> None:

@@ -1,26 +1,23 @@
-"""`gpusearch show`"""
-
 from typing import Any
 
 import click
 
 from gpusearch.cli.inputs import game_option, selection_options
-from gpusearch.cli.output import json_option, print_json
+from gpusearch.cli.output import print_json
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import Command
+from gpusearch.cli.sections import subcommand
 from gpusearch.cli.values import Count
 from gpusearch.errors import GpusearchError
 
 _MOST_SHOWN = 1_000
 
 
-@click.command("show", cls=Command)
+@subcommand()
 @click.argument("file")
 @game_option
 @click.option("--limit", type=Count(1, _MOST_SHOWN), help="How many games to show; by default one.")
 @selection_options
 @problem_keywords
-@json_option
 def command(file: str, game: int | None, limit: int | None, as_json: bool, **options: Any) -> None:
     """Draw a game of a run, or any position, in the terminal.
 

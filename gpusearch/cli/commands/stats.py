@@ -1,19 +1,16 @@
-"""`gpusearch stats`"""
-
 from typing import Any
 
 import click
 
 import gpusearch
 from gpusearch.cli.inputs import study_options
-from gpusearch.cli.output import json_option, print_json, say
-from gpusearch.cli.sections import Command
+from gpusearch.cli.output import print_json, say
+from gpusearch.cli.sections import subcommand
 from gpusearch.errors import InputError
 
 
-@click.command("stats", cls=Command)
+@subcommand()
 @study_options
-@json_option
 @click.option("--maps", is_flag=True, help="With --json, add the heatmaps and the contact tables.")
 def command(files: tuple[str, ...], as_json: bool, maps: bool, **options: Any) -> None:
     """Sum up the games in runs, text boards or records.

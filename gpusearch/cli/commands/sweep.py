@@ -4,14 +4,13 @@ import click
 
 import gpusearch
 from gpusearch.cli import search_options as shared
-from gpusearch.cli.output import json_option
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import Command
+from gpusearch.cli.sections import subcommand
 from gpusearch.cli.values import Count
 from gpusearch.jobs.limits import DEFAULT_ATTEMPTS, MAX_ATTEMPTS
 
 
-@click.command("sweep", cls=Command)
+@subcommand()
 @click.option(
     "--openers",
     type=Count(1, 4),
@@ -29,7 +28,6 @@ from gpusearch.jobs.limits import DEFAULT_ATTEMPTS, MAX_ATTEMPTS
 @problem_keywords
 @shared.run_file_options
 @shared.local_search_options
-@json_option
 def command(**options: Any) -> None:
     """Look for a perfect game after each way to choose blue's first K pieces.
 

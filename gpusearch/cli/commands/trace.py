@@ -1,5 +1,3 @@
-"""`gpusearch trace`"""
-
 from __future__ import annotations
 
 from pathlib import Path
@@ -8,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import gpusearch
-from gpusearch.cli.inputs import overwrite_option
-from gpusearch.cli.output import json_option, print_json, say
-from gpusearch.cli.sections import Command
+from gpusearch.cli.inputs import output_options
+from gpusearch.cli.output import print_json, say
+from gpusearch.cli.sections import subcommand
 from gpusearch.cli.values import Count
 from gpusearch.views.plots import MAX_TRACES_SHOWN
 
@@ -19,7 +17,7 @@ if TYPE_CHECKING:
     from gpusearch.jobs.job import Job
 
 
-@click.command("trace", cls=Command)
+@subcommand()
 @click.argument("file")
 @click.option("--restart", type=Count(0), metavar="K", help="This restart, counted from 0.")
 @click.option("--game", type=Count(0), metavar="K", help="The restart that found this game.")
@@ -29,15 +27,7 @@ if TYPE_CHECKING:
     help="How many in a row.  [default: 1 with --restart or --game, else up to 12]",
 )
 @click.option("--job", type=Count(0), metavar="J", help="Which of the file's jobs, counted from 0.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    metavar="PICTURE",
-    help="A .png or .svg file.  [default: the terminal]",
-)
-@overwrite_option
-@json_option
+@output_options("PICTURE", "A .png or .svg file.  [default: the terminal]")
 def command(file: str, output: Path | None, overwrite: bool, as_json: bool, **options: Any) -> None:
     """Plot depth against steps, with a cliff at each restart.
 

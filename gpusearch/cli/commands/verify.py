@@ -1,23 +1,20 @@
-"""`gpusearch verify`"""
-
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from gpusearch.cli.output import json_option, print_json
+from gpusearch.cli.output import print_json
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import Command
+from gpusearch.cli.sections import subcommand
 
 if TYPE_CHECKING:
     from gpusearch.check.files import Verification
 
 
-@click.command("verify", cls=Command)
+@subcommand()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @problem_keywords
-@json_option
 def command(files: tuple[str, ...], as_json: bool, **problem: Any) -> None:
     """Check that every game in runs, text boards or records is perfect.
 

@@ -5,12 +5,11 @@ import click
 import gpusearch
 from gpusearch.cli import search_options as shared
 from gpusearch.cli.inputs import game_option
-from gpusearch.cli.output import json_option
 from gpusearch.cli.problem_options import problem_keywords
-from gpusearch.cli.sections import Command
+from gpusearch.cli.sections import subcommand
 
 
-@click.command("walk", cls=Command)
+@subcommand()
 @click.argument("source", metavar="FILE")
 @game_option
 @shared.games_option
@@ -25,7 +24,6 @@ from gpusearch.cli.sections import Command
 @shared.first_restart_option
 @shared.run_file_options
 @shared.local_search_options
-@json_option
 def command(**options: Any) -> None:
     """Wander from a perfect game to others, through perfect games only.
 

@@ -20,6 +20,7 @@ from gpusearch.tasks.sweep import CellState, Sweep, cell_states, job_cells
 from gpusearch.views.boards import palette
 from gpusearch.views.plots.matrices import table
 from gpusearch.views.plots.panels import SERIES, Panel, colour_bar
+from gpusearch.words import counted
 
 _COLOURS = {
     CellState.SOLVED: SERIES[0],
@@ -33,7 +34,7 @@ def sweep(study: Study) -> Iterator[Panel]:
         if not isinstance((job := stored.job).task, Sweep):
             continue
         counts, pinned = cell_counts(stored), job_cells(job).shape[1]
-        title = f"{file}: {job.problem.family}, {pinned} opener{'s' * (pinned > 1)}"
+        title = f"{file}: {job.problem.family}, {counted(pinned, 'opener')}"
         if pinned <= 2:
             yield Panel(title, partial(_draw_cells, stored, counts), 4.8 if pinned == 2 else 2.2)
             continue

@@ -15,6 +15,7 @@ from gpusearch.rules.ruleset import COLOUR_NAMES
 from gpusearch.rules.score import score
 from gpusearch.rules.verdict import Standing, Verdict, judge
 from gpusearch.views.boards.text import board_text
+from gpusearch.words import counted
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ class Card:
         yield Text.assemble(
             ("Solved" if puzzle else "Perfect", "bold"),
             f": {len(position.moves)} pieces, symmetry {found['symmetry']}, ",
-            f"openers {found['openers']}, {len(position.empty())} empty in {found['holes']} ",
-            f"hole{'s' * (found['holes'] != 1)}.",
+            f"openers {found['openers']}, {len(position.empty())} empty in ",
+            f"{counted(found['holes'], 'hole')}.",
         )
         if self.job:
             origin = f"Origin: {found['origin']}, seed {self.job.seed}, restart {self.restart}."
