@@ -142,10 +142,13 @@ def _labelled(groups: list[Group]) -> list[Group]:
             )
         if group.family and group.origin != "cold":
             group.label += f" {group.origin}"
-    alike = Counter(group.label for group in groups)
-    for group in groups:
-        if alike[group.label] > 1 and group.family:
-            group.label += f" ({next(iter(group.files))})"
+    for label, count in Counter(group.label for group in groups).items():
+        alike = [group for group in groups if group.label == label and group.family]
+        files = [next(iter(group.files)) for group in alike]
+        strategies = [group.sampler.partition(",")[0] for group in alike]
+        marks = strategies if len(set(strategies)) > len(set(files)) == 1 else files
+        for group, mark in zip(alike, marks, strict=True):
+            group.label += f" ({mark})" * (count > 1)
     shared = Counter(group.label for group in groups)
     met: Counter[str] = Counter()
     for group in groups:

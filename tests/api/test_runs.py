@@ -48,6 +48,12 @@ def test_a_temporary_run_is_labelled_by_its_seed(caplog):
     assert "run.h5" not in gpusearch.report(*runs).read_text() + caplog.text + repr(runs)
 
 
+def test_runs_of_one_seed_are_labelled_by_their_strategies():
+    found = gpusearch.stats(search(strategy="backtrack"), search(strategy="refill"))
+    labels = [group["label"] for group in found["groups"]]
+    assert labels == ["5x5 C2 (backtrack)", "5x5 C2 (refill)"]
+
+
 def test_a_pickled_run_outlives_its_temporary_file():
     with search(output=False) as run:
         pickled, games, summary = pickle.dumps(run), list(run), run.summary
