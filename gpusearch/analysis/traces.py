@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from gpusearch.errors import GpusearchError, InputError
 from gpusearch.jobs.batch import Outcome
 from gpusearch.jobs.ranges import Ranges
-from gpusearch.store.reader import Run
+from gpusearch.store.reader import StoredRun
 from gpusearch.store.stored import StoredJob
+from gpusearch.words import counted
 
 USUAL_RESTARTS = 12
 
@@ -31,11 +32,11 @@ class Trace(NamedTuple):
 
 
 def choose(
-    run: Run, job: int | None, restart: int | None, game: int | None, count: int | None
+    run: StoredRun, job: int | None, restart: int | None, game: int | None, count: int | None
 ) -> tuple[StoredJob, list[int]]:
     """The job and the restarts that these options name. Raises InputError if the run lacks them."""
     if job is not None and job >= len(run.jobs):
-        raise InputError(f"{run.path} has no job {job}. `gpusearch inspect` lists its jobs.")
+        raise InputError(f"{run} has no job {job}. `gpusearch inspect` lists its jobs.")
     jobs = [stored for stored in (run.jobs if job is None else [run.jobs[job]]) if stored.restarts]
     if game is not None:
         block = run.game(game)
@@ -66,7 +67,7 @@ def traces(
 
         check_replayable(stored.job)
         compiling = "" if is_compiled(stored.job) else ", after compiling the search"
-        say(f"Replaying {len(missing)} restart{'s' * (len(missing) > 1)}{compiling}.")
+        say(f"Replaying {counted(len(missing), 'restart')}{compiling}.")
     found: list[Trace] = []
     for rows in stored.row_blocks():
         found += [_trace(stored, row) for row in rows[np.isin(rows["number"], wanted)]]

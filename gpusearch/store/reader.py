@@ -21,11 +21,12 @@ from gpusearch.store.stored import Advance, GameBlock, by_job, mean_log_weights,
 _ATTEMPTS = 100  # each fails only if a writer renames or deletes a file at that very moment
 
 
-class Run:
+class StoredRun:
     """A run as it was at one moment. Games are numbered from 0, by job and then by restart."""
 
     def __init__(self, path: Path, segments: Sequence[Segment]) -> None:
         self.path, self._absolute = path, path.absolute()
+        self.name = str(path)  # for labels and messages
         self.segments = segments  # the run file, then its parts
         self.jobs = by_job(share for segment in segments for share in segment.shares)
         self.complete = segments[-1].complete
@@ -36,7 +37,7 @@ class Run:
         return str(self._absolute)
 
     def __str__(self) -> str:
-        return str(self.path)
+        return self.name
 
     def __enter__(self) -> Self:
         return self
@@ -88,7 +89,7 @@ class Run:
                 return stored.game(index)
             index -= stored.games
         held = f"Choose from 0 to {self.games - 1}." if self.games else "It holds no games."
-        raise InputError(f"{self.path} has no game {number}. {held}")
+        raise InputError(f"{self} has no game {number}. {held}")
 
     def signature(self) -> str:
         ordered = sorted(self.jobs, key=lambda stored: stored.job.key)
@@ -122,13 +123,13 @@ def is_run_file(path: str | os.PathLike[str]) -> bool:
     return False
 
 
-def open_run(path: str | os.PathLike[str]) -> Run:
+def open_run(path: str | os.PathLike[str]) -> StoredRun:
     """Raises InputError if the file is missing, damaged, too new, or no run file."""
     file = Path(path)
     for _ in range(_ATTEMPTS):
         with suppress(FileNotFoundError, ReplacedError):
             if segments := _snapshot(file):
-                return Run(file, segments)
+                return StoredRun(file, segments)
     raise GpusearchError(f"{file} changes too fast to be read. Try again.")
 
 
