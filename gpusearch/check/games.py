@@ -90,11 +90,12 @@ def _solves_flat(job: Job, numbers: NDArray[np.uint64], games: Numbers) -> NDArr
         scratch = Scratch(grid, grid.copy(), tables.hands.copy(), own, queue)
         _check_games(tables, numbers[some], games[some], verdicts[some], scratch)
 
-    if len(numbers) <= _SLICE:
-        check_slice(0)
+    firsts = range(0, len(numbers) or 1, _SLICE)
+    if min(len(firsts), spare_cpus()) == 1:
+        list(map(check_slice, firsts))
     else:
         with ThreadPoolExecutor(spare_cpus(), "gpusearch-check") as pool:
-            list(pool.map(check_slice, range(0, len(numbers), _SLICE)))
+            list(pool.map(check_slice, firsts))
     return verdicts
 
 
