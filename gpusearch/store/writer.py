@@ -239,6 +239,8 @@ class RunWriter:
                 self._target.save(folder / part.name, filler)
             self._parts.adopt(part)
         self._target.discard(set(present) - set(needed))
+        if not needed:  # a kill just after a fold may have left a spool, to which nothing points
+            self._target.clear()
         self.earlier_sessions = self._segments[-1].sessions
         self._saved = {stored.job.key: stored.ranges for stored in self.jobs}
 

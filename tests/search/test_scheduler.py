@@ -212,3 +212,12 @@ def test_first_restart_is_kept_and_cannot_change(tmp_path):
         fake_run(path, restarts=20, first_restart=0, resume=True)
     fake_run(path, restarts=20, resume=True)
     assert stored(path)[0] == Ranges.span(1000, 1020)
+
+
+def test_a_resume_with_nothing_to_do_removes_a_spool_that_a_kill_has_left(tmp_path):
+    path, parts = tmp_path / "run.h5", tmp_path / "run.h5.parts"
+    fake_run(path, restarts=10)
+    parts.mkdir()
+    (parts / "0123456789ab.spool").write_bytes(b"games")
+    fake_run(path, restarts=10, resume=True)
+    assert not parts.exists()
