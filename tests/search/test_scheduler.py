@@ -218,6 +218,6 @@ def test_a_resume_with_nothing_to_do_removes_a_spool_that_a_kill_has_left(tmp_pa
     path, parts = tmp_path / "run.h5", tmp_path / "run.h5.parts"
     fake_run(path, restarts=10)
     parts.mkdir()
-    (parts / "0123456789ab.spool").write_bytes(b"games")
+    (parts / "0123456789ab.games").write_bytes(b"games")
     fake_run(path, restarts=10, resume=True)
     assert not parts.exists()
