@@ -18,7 +18,7 @@ from gpusearch.api.values import (
     truth,
     whole,
 )
-from gpusearch.devices.choice import BACKENDS, MAX_THREADS
+from gpusearch.devices.choice import MAX_THREADS, backend_name
 from gpusearch.devices.hardware import Hardware
 from gpusearch.errors import InputError
 from gpusearch.jobs.job import MAX_SEED
@@ -64,8 +64,7 @@ def request(
         raise ArgumentError(f"Give {next(iter(described.given))} to the Problem(), not beside it.")
     else:
         problem, inputs = problem._for(task), problem._files
-    if (backend := (text("backend", backend) or "auto").lower()) not in BACKENDS:
-        raise InputError(f"--backend is one of {', '.join(BACKENDS)}, not {shown(backend)}.")
+    backend = backend_name(text("backend", backend) or "auto")
     # Dask's client and its cluster each know the scheduler's address.
     address = getattr(getattr(scheduler, "scheduler", scheduler), "address", scheduler)
     if not isinstance(address, str | None):

@@ -23,13 +23,10 @@ def choose_processors(
 ) -> list[Processor]:
     """One processor for each GPU or, on the CPU, for each thread.
 
-    GPUs check themselves on the kernel of `job`. Those named in
-    `devices` must all work. `say` hears why a GPU is passed over.
+    GPUs check themselves on the kernel of `job`. Those named in `devices` must all work.
+    `say` hears why a GPU is passed over.
     """
-    backend = str(backend).lower()
-    if backend not in BACKENDS:
-        raise InputError(f"--backend is one of {', '.join(BACKENDS)}, not {backend[:40]!r}.")
-    threads = thread_count(threads)
+    backend, threads = backend_name(backend), thread_count(threads)
     if backend == "cpu" and devices:
         raise InputError("--devices chooses GPUs, so it cannot go with --backend cpu.")
     if job and not job.engine.has_cuda and backend != "cpu":
@@ -51,6 +48,12 @@ def choose_processors(
     from gpusearch.devices.cpu.processor import CpuProcessor
 
     return [CpuProcessor() for _ in range(threads)]
+
+
+def backend_name(asked: str) -> str:
+    if (backend := str(asked).lower()) not in BACKENDS:
+        raise InputError(f"--backend is one of {', '.join(BACKENDS)}, not {backend[:40]!r}.")
+    return backend
 
 
 def thread_count(asked: int | None) -> int:

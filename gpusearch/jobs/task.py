@@ -66,14 +66,10 @@ class Task(ABC):
 
     def result(self, summary: Summary, stored: StoredJob) -> dict[str, Any]:
         """The JSON keys that it adds to those of every search."""
-        lacking = False if summary.impossible else None
+        verdict, solvable = ("impossible", False) if summary.impossible else ("open", None)
         return {
-            "verdict": "solved"
-            if summary.games
-            else "impossible"
-            if summary.impossible
-            else "open",
-            "solvable": True if summary.games or summary.example else lacking,
+            "verdict": "solved" if summary.games else verdict,
+            "solvable": True if summary.games or summary.example else solvable,
         }
 
     def contradictions(self, stored: Task) -> list[str]:
