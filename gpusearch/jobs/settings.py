@@ -19,6 +19,10 @@ def _weight(help: str, only: str = "") -> Any:
     return _knob(help, among=range(1001), only=only)
 
 
+def _percentage(counted: str) -> Any:
+    return _knob(f"Percentage of {counted}.", among=range(101), only="refill")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """How to search. A knob left at None gets the value that suits the problem."""
@@ -42,8 +46,13 @@ class Settings:
     first_moves: int | None = _knob(
         "Moves of each colour that feel the inward pull.", among=range(25), only="backtrack"
     )
-    roaming: int | None = _knob(
-        "Percentage of patches that fall anywhere, not at a gap.", among=range(101), only="refill"
+    roaming: int | None = _percentage("patches that fall anywhere, not at a gap")
+    borrowing: int | None = _percentage("steps that may move a piece from elsewhere into a gap")
+    small_lifts: int | None = _percentage("steps that also lift a small piece from anywhere")
+    front_aim: int | None = _percentage("patches that fall at the front")
+    front_small: int | None = _percentage("the small pieces that the front may leave behind")
+    front_end: int | None = _knob(
+        "Squares still to cover where the front stops.", among=range(501), only="refill"
     )
 
     # The rest are weights, in hundredths of a square. docs/search.md says how they add up.
@@ -53,6 +62,11 @@ class Settings:
     corner_bonus: int | None = _weight("Score for each corner that meets the same colour.")
     elbow_room: int | None = _weight("Score for each corner that meets an empty square.")
     inward_pull: int | None = _weight("Score for being near the centre, early in a restart.")
+    outward_pull: int | None = _knob(
+        "Score for being far from it, late in the first fill.", among=range(121), only="refill"
+    )
+    first_corner_bonus: int | None = _weight("The corner bonus of the first fill.", "refill")
+    first_elbow_room: int | None = _weight("The elbow room of the first fill.", "refill")
     pinhole_penalty: int | None = _weight("Score lost for each lone empty square walled in.")
     window: int | None = _knob(
         "The mean side of the patch that a step clears.", among=range(100, 501), only="refill"
@@ -71,6 +85,11 @@ class Settings:
     )
     slack: int | None = _knob(
         "How far behind a step may fall before it is dropped.", among=range(5001), only="refill"
+    )
+    borrow_penalty: int | None = _weight("Score lost by borrowing a piece.", "refill")
+    front_cost: int | None = _weight("Cost of each gap near the front. 0 means no front.", "refill")
+    front_saving: int | None = _knob(
+        "Cost of a small piece near the front.", among=range(5001), only="refill"
     )
 
     def __post_init__(self) -> None:

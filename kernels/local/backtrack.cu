@@ -66,7 +66,7 @@ DEVICE bool advance(const Tables &tables, Search &search, u32 &depth, u32 last_d
     keys = {level.runner_up, UNKNOWN};
     if (keys.best == UNKNOWN) {
       Reach room = reach(tables, search.board, colour_of(level.piece()));
-      const Weights &weights = (&tables.first_weights)[depth >= tables.first_moves * FREE_COLOURS];
+      const Weights &weights = depth < tables.first_moves * FREE_COLOURS ? tables.first_weights[0] : tables.weights;
       keys = best_two(tables, search.board, search.sites, level.piece(), room, weights, level.salt,
                       level.key);
     }

@@ -8,8 +8,14 @@ constexpr int NEUTRAL_SCORE = LARGE ? 3 << 13 : 1 << 14;  // keeps every score p
 struct Keys { int best, runner_up; };
 
 // Both the colour's own squares and the dead ends are marked. The dead ends are the empty ones.
-DEVICE int score(const Tables &tables, const Sites &sites, const Shape &shape, u32 row, u32 column,
-                 const Weights &weights) {
+DEVICE void publish_marks(const Board &board, Sites &sites, u32 colour) {
+  const Row empty = board.empty[lane()];
+  publish(sites.rows, empty, lane_entry(board.own, colour) | (PINHOLES ? dead_ends(empty) : 0));
+}
+
+DEVICE int score(const Tables &tables, const Sites &sites, u32 colour, Place place, const Weights &weights) {
+  const Shape &shape = tables.shapes[place.shape];
+  const u32 row = place.row, column = place.column;
   int gaps = 0, pinholes = 0, empty_corners = 0, own_corners = 0;
   look_around(sites.rows, row, column, [&](u32 word, u32 empty, u32 marked) {
     gaps += popcount(shape.edges[word] & empty);
@@ -17,7 +23,10 @@ DEVICE int score(const Tables &tables, const Sites &sites, const Shape &shape, u
     empty_corners += popcount(shape.corners[word] & empty);
     own_corners += popcount(shape.corners[word] & marked & ~empty);
   });
-  return NEUTRAL_SCORE - weights.gap * gaps - weights.pinhole * pinholes +
+  const int affinity = STEERING && weights.has_affinities
+                           ? tables.affinities[colour][tables.row_numbers[place.shape][row] + (column >> TRIANGLES)]
+                           : 0;
+  return NEUTRAL_SCORE + affinity - weights.gap * gaps - weights.pinhole * pinholes +
          weights.empty_corner * empty_corners + weights.own_corner * own_corners +
          ((weights.inward * tables.inwardness[(row << ROW_SHIFT) + column + shape.middle]) >> 3);
 }
@@ -28,22 +37,16 @@ DEVICE Keys score_sites(const Tables &tables, const Board &board, Sites &sites, 
                         const Weights &weights, u32 salt, int below, int stale) {
   const u32 first = tables.first_shape[entry_of(piece)];
   const Weights copy = weights;
-  Row empty = board.empty[lane()];
-  publish(sites.rows, empty, lane_entry(board.own, colour_of(piece)) | (PINHOLES ? dead_ends(empty) : 0));
+  publish_marks(board, sites, colour_of(piece));
   int best = 0, runner_up = 0;
 #pragma unroll 1
   for (u32 index = lane(); index < count; index += LANES) {
     const u32 site = sites.list[index];
     const Place place = unpack(move_at(site));
-    const Shape &shape = tables.shapes[first + place.shape];
     for (Row columns = columns_of(tables, first, site); columns;) {
       u32 column = highest_bit(columns), relative = move_at(site) + column;
       int move = relative + (first << SHAPE_SHIFT);
-      int points = score(tables, sites, shape, place.row, column, copy);
-      if (STEERING && copy.has_affinities) {
-        const int code = tables.row_numbers[first + place.shape][place.row] + (column >> TRIANGLES);
-        points += tables.affinities[colour_of(piece)][code];
-      }
+      int points = score(tables, sites, colour_of(piece), {first + place.shape, place.row, column}, copy);
       points += noise(salt, move, copy.noise);
       if (stale != HELD && move == stale) points -= tables.repeat_penalty;
       int key = (points << SCORE_SHIFT) + relative;

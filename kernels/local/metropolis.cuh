@@ -6,9 +6,10 @@
 
 constexpr int UNLIMITED = ANY_KEY / 2;
 
-DEVICE int gap_energy(const Tables &tables, const Board &board) {
+DEVICE int gap_energy(const Tables &tables, const Board &board, int level) {
   const Row counted = ~sought_empty(tables);
   int energy = popcount(vertices(board.empty[lane()] & counted)) * tables.vertex_cost;
+  energy += front_energy(tables, level, board.empty[lane()]);
   for (int colour = 0; colour < FREE_COLOURS; colour++) {
     Reach room = reach(tables, board, colour);
     energy -= popcount(room.anchors & counted) * tables.anchor_gain +
@@ -18,9 +19,13 @@ DEVICE int gap_energy(const Tables &tables, const Board &board) {
 }
 
 // Where to ruin: mostly at a gap, and by preference at one that must go.
-DEVICE Row targets(const Tables &tables, const Position &position, u32 bits) {
+DEVICE Row targets(const Tables &tables, const Position &position, int level, u32 bits) {
   Row empty = position.empty[lane()] ^ sought_empty(tables);  // or a piece in the way
-  if (int(bits >> 27) < tables.roaming || !anywhere(empty)) return tables.usable[lane()];
+  const int chance = bits >> 27;
+  if (chance < tables.roaming || !anywhere(empty)) return tables.usable[lane()] & ~behind(tables, level);
+  if (FRONT && chance < tables.aim_at_front) return near(tables, level) & ~behind(tables, level);
+  if (FRONT && chance < tables.aim_at_near_gaps && anywhere(empty & near(tables, level)))
+    return empty & near(tables, level);
   if (STRAY_KINDS && (bits >> 26) & 1 && anywhere(position.strays[lane()]))
     return position.strays[lane()];
   return empty;
@@ -54,22 +59,26 @@ DEVICE bool step(const Tables &tables, Control &control, Search &search, const u
     freeze(tables, search);
     if (STEERING) lay_out(tables, trial, tables.origin);
   } else {
-    if (!(progress.steps & 15)) grow_penalties(tables, search);
-    if (!ruin(tables, search, targets(tables, search.state.accepted, bits), bits)) return false;
+    if (!(progress.steps & 15)) {
+      grow_penalties(tables, search);
+      if (FRONT) advance_front(tables, search);
+    }
+    if (!ruin(tables, search, targets(tables, search.state.accepted, progress.depth, bits), bits)) return false;
+    lift_small(tables, search, salt);
     // Drawing the threshold first lets a step that is already lost stop early.
     int threshold = tables.thresholds[salt % THRESHOLDS];
     limit = progress.energy + threshold;
     affordable = progress.missing + progress.flaw_cost + threshold + tables.slack;
   }
-  const Weights &weights = first ? tables.first_weights : tables.weights;
   // A piece would rather spoil a drawn hole than stay in hand, unless it is kept out.
   const Row closed = int(salt >> (32 - STRENGTH_BITS)) < strength * 3 >> 2 ? sought_empty(tables) : 0;
-  int missing = refill_hand(tables, search, weights, salt, affordable, closed);
+  int missing = refill_hand(tables, search, first, salt, affordable, closed);
   if (missing > affordable) return false;
   bool changed = first;
   for (int colour = 0; colour < FREE_COLOURS; colour++) changed |= moved_any(search, colour);
   if (!anywhere(changed)) return false;
-  int energy = missing + gap_energy(tables, trial);
+  if (FRONT) limit -= spending(tables, search);
+  int energy = missing + gap_energy(tables, trial, progress.depth);
   const int steered = objective(tables, trial, search.ordering(leads, tables.rank));
   if (STEERING && !first) limit -= (steered - progress.objective) * strength >> STRENGTH_BITS;
   if (missing && energy > limit) return false;

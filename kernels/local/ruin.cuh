@@ -1,9 +1,7 @@
 // The step that refilling and walking share: clear a patch, put the pieces back, keep the result.
 // `state.accepted` is where the search stands, and `search.board` is the trial.
 #pragma once
-#include "restart.cuh"
-
-constexpr int NOBODY = ENTRIES - 1;  // in the map of owners: no piece that may be lifted
+#include "borrow.cuh"
 
 // A step's two random words, which two lanes work out at once.
 struct StepWords { u32 bits, salt; };
@@ -11,10 +9,6 @@ struct StepWords { u32 bits, salt; };
 DEVICE StepWords step_words(const Progress &progress) {
   u32 mine = random_word(progress.stream, 2 * progress.steps + lane());
   return {__shfl_sync(WARP, mine, 0), __shfl_sync(WARP, mine, 1)};
-}
-
-DEVICE int owner_index(int row, int column) {
-  return (row + OWNER_MARGIN) * OWNER_STRIDE + column + OWNER_MARGIN;
 }
 
 // The first set bit from `start` on, going round. There must be one.
@@ -43,12 +37,21 @@ DEVICE bool ruin(const Tables &tables, Search &search, Row targets, u32 bits) {
   return true;
 }
 
+// Now and then, lifts a small piece from anywhere. It can carry a gap across the board.
+DEVICE void lift_small(const Tables &tables, Search &search, u32 salt) {
+  if (!BORROWS || int((salt >> 15) % CHANCES) >= tables.small_lifts) return;
+  const u32 entry = tables.small_entries[noise(salt, BOXED, tables.small_count)];
+  const u32 piece = noise(salt, HELD, FREE_COLOURS) * ENTRIES + entry;
+  const int move = move_made(search.board, piece);
+  if (move < BOXED && !is_frozen(tables, search.state, move)) lift(tables, search.board, piece);
+}
+
 DEVICE Row sought_empty(const Tables &tables) { return STEERING ? tables.sought_empty[lane()] : 0; }
 
 // Puts each piece in hand where it scores best, and returns the cost of those that fit nowhere.
 // Gives up as soon as that is more than `affordable`. No piece goes on the `closed` squares.
-DEVICE int refill_hand(const Tables &tables, Search &search, const Weights &weights, u32 salt,
-                       int affordable, Row closed = 0) {
+DEVICE int refill_hand(const Tables &tables, Search &search, bool first, u32 salt, int affordable,
+                       Row closed = 0) {
   const Position &accepted = search.state.accepted;
   // What an earlier step kept closed counts as freed too.
   Row freed = search.board.empty[lane()] & (~accepted.empty[lane()] | sought_empty(tables));
@@ -61,7 +64,14 @@ DEVICE int refill_hand(const Tables &tables, Search &search, const Weights &weig
       queue.add(in_hand(search.board, colour, bank) ? key : 0);
     }
   int missing = 0;
-  for (int key; missing <= affordable && (key = queue.take());) {
+  bool borrows = BORROWS && !first && int((salt >> 10) % CHANCES) < tables.borrowing;
+  for (u32 tried = 0; missing <= affordable; tried++) {
+    const int key = queue.take();
+    // Small pieces would break up the gap.
+    if (borrows && (!key || tables.small >> entry_of(piece_of(key)) & 1))
+      borrows = false, freed |= borrow(tables, search, freed, closed, salt);
+    if (!key) break;
+    const Weights &weights = first ? tables.first_weights[tried * tables.fill_pace >> 16] : tables.weights;
     const u32 piece = piece_of(key), colour = colour_of(piece), entry = entry_of(piece), bank = bank_of(entry);
     Reach room = reach(tables, search.board, colour);
     room.open &= ~closed;
@@ -88,19 +98,6 @@ DEVICE bool moved_any(const Search &search, int colour) {
   return any;
 }
 
-// Each lane marks a move of its own, if it has one.
-DEVICE void mark(const Tables &tables, State &state, int move, int owner) {
-  for (int symmetry = 0; move < BOXED && symmetry < SYMMETRIES; symmetry++) {
-    Place place = unpack(image(tables, move, symmetry));
-    const Shape &shape = tables.shapes[place.shape];
-#pragma unroll
-    for (int cell = 0; cell < CELLS; cell++) {
-      int column = place.column + shape.across[cell] - MARGIN;
-      state.owners[owner_index(place.row + shape.down[cell], column)] = owner;
-    }
-  }
-}
-
 DEVICE void accept(const Tables &tables, Search &search) {
   State &state = search.state;
   const Board &trial = search.board;
@@ -121,6 +118,7 @@ DEVICE void accept(const Tables &tables, Search &search) {
 // Starts a chain from the trial, whose pieces will never be lifted.
 DEVICE void freeze(const Tables &tables, Search &search) {
   State &state = search.state;
+  once([&] { search.progress.depth = 0; });
   for (int index = lane(); index < int(sizeof state.owners); index += LANES)
     state.owners[index] = NOBODY;
   for (int colour = 0; colour < FREE_COLOURS; colour++)

@@ -18,7 +18,7 @@ DEVICE void step(const Tables &tables, Search &search, const u8 *leads) {
   Progress &progress = search.progress;
   const auto [bits, salt] = step_words(progress);
   if (!ruin(tables, search, tables.usable[lane()], bits)) return;
-  if (refill_hand(tables, search, tables.weights, salt, 0)) return;
+  if (refill_hand(tables, search, false, salt, 0)) return;
   bool changed = false;
   for (int colour = 0; colour < FREE_COLOURS; colour++)
     if (ballot(moved_any(search, colour))) {

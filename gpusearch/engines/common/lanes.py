@@ -119,6 +119,24 @@ def store(_: Any, words: Any, first: Any, lanes: Any) -> Any:
     return types.void(words, types.intp, lanes), write
 
 
+@intrinsic
+def word_at(_: Any, words: Any, index: Any) -> Any:
+    """One word, as `load` finds it. A negative index reaches into the field before."""
+
+    def write(to: _Emitter) -> Any:
+        word = to.builder.load(to.pointer(0, to.values[1], ir.IntType(words.dtype.bitwidth)))
+        return to.context.cast(to.builder, word, words.dtype, types.int64)
+
+    return types.int64(words, types.intp), _emitting(write)
+
+
+@intrinsic
+def eight_bytes(_: Any, bytes_: Any, first: Any) -> Any:
+    """As one word, wherever they begin."""
+    write = _emitting(lambda to: to.builder.load(to.pointer(0, to.values[1], _I64), align=1))
+    return types.int64(bytes_, types.intp), write
+
+
 def _hand_type(table: Any) -> _LanesType:
     return _LanesType(table.dtype.bitwidth, _HANDS[table.shape[-1]])
 

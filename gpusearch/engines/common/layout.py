@@ -44,6 +44,12 @@ OWNER_STRIDE = 48
 OWNER_MARGIN = 4
 PATCHES = 64
 THRESHOLDS = 1024
+CHANCES = 32  # how often a step does something is counted out of these
+
+STRIP_WIDTH = 9  # the most squares that one lookup of `local/fits.py` takes in
+PAGE_BYTES = 64
+FRONT_LEVELS = 256
+FILL_STAGES = 8
 
 SPENT, SOLVED, DRY, DROPPED = launch.SPENT, launch.SOLVED, launch.DRY, launch.DROPPED
 RUNNING, UNTRACED, SLOT_BITS = launch.RUNNING, launch.UNTRACED, launch.SLOT_BITS
@@ -97,6 +103,7 @@ class Sizes(NamedTuple):
     codes: int  # see `Encoding.codes`
     window_rows: int  # a piece and all that touches it fit into so many rows
     window_columns: int
+    kinds: int = 1  # of square: triangles point up or down
 
     @property
     def entries(self) -> int:
@@ -108,6 +115,21 @@ class Sizes(NamedTuple):
         return self.window_rows * self.window_columns // 32
 
     @property
+    def strips(self) -> list[tuple[int, int, int]]:
+        """Row, first column and width of each, in the square that pieces on its middle can reach."""
+        radius, side = self.cells - 1, 2 * self.cells - 1
+        return [
+            (line, first := part + cut, min(max(side - cut - first, 0), STRIP_WIDTH))
+            for part in range(0, side, STRIP_WIDTH)
+            for line, cut in enumerate(map(abs, range(-radius, radius + 1)))
+        ]
+
+    @property
+    def pages(self) -> int:
+        """Of options. A piece has a byte of them for each cell at most, all on one page."""
+        return -(-self.hand // (PAGE_BYTES // self.cells))
+
+    @property
     def code(self) -> np.dtype[np.unsignedinteger]:
         return np.min_scalar_type(self.codes - 1)
 
@@ -115,7 +137,7 @@ class Sizes(NamedTuple):
 _MOST_PIECES = limits.LIMITS["blokus"].pieces
 SIZES = {
     "square": Sizes("u4", 5, 24, 160, 2**16, 8, 8),
-    "triangle": Sizes("u8", 6, 24, 160, 2**16, 8, 16),
+    "triangle": Sizes("u8", 6, 24, 160, 2**16, 8, 16, kinds=2),
     "large": Sizes("u4", limits.MAX_CELLS, _MOST_PIECES, 8 * _MOST_PIECES, 2**18, 10, 16),
 }
 
@@ -153,6 +175,7 @@ def layout(name: str) -> SimpleNamespace:
     entry_set = "u4" if entries == LANES else "i8"  # numba would mix a u8 into a float
     board, boards = (row, LANES), (row, (COLOURS, LANES))
     by_piece = ("i4", (COLOURS, entries))
+    patterns, options = sum(1 << width for *_, width in sizes.strips), sizes.pages * PAGE_BYTES * 8
 
     records.Window = _record(words=("u4", window_words))  # squares, as `window` cuts them out
     records.Shape = _record(
@@ -185,7 +208,7 @@ def layout(name: str) -> SimpleNamespace:
     records.Tables = _record(
         shapes=(records.Shape, shapes),
         lead_weights=records.Weights,
-        first_weights=records.Weights,
+        first_weights=(records.Weights, FILL_STAGES),  # as the first fill goes on
         weights=records.Weights,
         slopes=(records.Slope, IMAGES),
         image_rows=(records.ImageRow, (shapes, IMAGES, LANES // IMAGES)),
@@ -223,6 +246,27 @@ def layout(name: str) -> SimpleNamespace:
         **dict.fromkeys(("tries", "first_moves", "order_noise", "patch_size"), "i4"),
         **dict.fromkeys(("impatience", "repeat_penalty", "frustration", "slack"), "i4"),
         **dict.fromkeys(("vertex_cost", "roaming", "anchor_gain", "open_gain", "stray_cost"), "i4"),
+        sizes=("i4", entries),
+        small=entry_set,
+        small_entries=("u1", entries),  # the same, listed
+        **dict.fromkeys(("small_count", "small_lifts", "borrowing", "fill_pace"), "i4"),
+        loan_gain=("i4", entries),  # what borrowing a piece gains, besides its change of score
+        first_option=("i4", entries),
+        option_masks=("i8", entries),  # a bit for each option of the entry
+        fits=("u1", (sizes.kinds, sizes.pages, patterns, PAGE_BYTES)),
+        lendable=("u1", options // 8),  # a bit for each option that may be borrowed
+        option_moves=("i4", (sizes.kinds, options)),  # less the anchor's spot
+        option_entries=("u1", options),
+        option_count="i4",
+        # For the front.
+        fronts=(row, (FRONT_LEVELS, LANES)),  # the squares behind it, at each level
+        levels=("u1", SPOTS),  # the last at which a square is not behind it
+        # The empty squares, and those of small pieces, that it may leave behind at each level.
+        **dict.fromkeys(("most_gaps", "most_small"), ("i2", FRONT_LEVELS)),
+        spent_cost=("i4", entries),  # of a piece that lies near it
+        front_gain=("i4", entries),  # of borrowing a piece to lie there
+        **dict.fromkeys(("last_level", "front_width", "behind_cost", "near_cost"), "i4"),
+        **dict.fromkeys(("aim_at_front", "aim_at_near_gaps"), "i4"),  # each with the chances before
         origin=by_piece,  # moves that a chain begins with, and may take back
         # For measures.
         wishes=(row, (COLOURS + 1, LANES)),  # by any colour, and then for empty

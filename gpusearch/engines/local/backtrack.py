@@ -12,7 +12,7 @@ from gpusearch.engines.common.lanes import (
     union,
     where_equal,
 )
-from gpusearch.engines.common.layout import ANY_KEY, DRY, HELD, LANES, RUNNING, SOLVED
+from gpusearch.engines.common.layout import ANY_KEY, DRY, LANES, RUNNING, SOLVED
 from gpusearch.engines.common.moves import lift, put, reach
 from gpusearch.engines.common.rng import random_word
 from gpusearch.engines.local.choice import best_two, move_of
@@ -84,9 +84,9 @@ def advance(tables: Any, state: Any) -> bool:
             level = state.levels[depth]
             room = reach(tables, work.position, colour_of(tables, level.piece))
             early = depth < tables.first_moves * tables.colours
-            weights = tables.first_weights if early else tables.weights
+            weights = tables.first_weights[0] if early else tables.weights
             key, runner_up = best_two(
-                tables, work, level.piece, room, weights, level.salt, level.key, HELD
+                tables, work, level.piece, room, weights, level.salt, level.key
             )
         if key:
             break

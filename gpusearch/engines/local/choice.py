@@ -15,9 +15,17 @@ from gpusearch.engines.common.lanes import (
     store,
     window_count,
 )
-from gpusearch.engines.common.layout import LANES, ROW_SHIFT, SCORE_SHIFT, SHAPE_SHIFT
+from gpusearch.engines.common.layout import HELD, LANES, ROW_SHIFT, SCORE_SHIFT, SHAPE_SHIFT
 from gpusearch.engines.common.moves import spot, unpack
 from gpusearch.engines.common.rng import noise
+from gpusearch.engines.local.fits import (
+    among_three,
+    close_anchor,
+    fitting_options,
+    list_anchors,
+    option_move,
+    take_anchor,
+)
 from gpusearch.jit import inlined
 
 
@@ -59,20 +67,30 @@ def score(tables: Any, work: Any, colour: int, move: int, weights: Any) -> int:
 
 
 @inlined
-def best_two(
-    tables: Any, work: Any, piece: int, room: Any, weights: Any, salt: int, below: int, stale: int
-) -> tuple[int, int]:
-    """The keys of a piece's two best placements among those below a key; 0 where there is none.
-
-    The move `stale` scores less, since putting a piece back where it was changes nothing.
-    """
-    store(work.open, 0, room[0])
-    store(work.anchors, 0, room[1])
+def note_dead_ends(work: Any, weights: Any) -> None:
+    """`score` reads them."""
     if weights.pinhole:
         store(work.dead_ends, 0, dead_ends(load(work.position.empty, 0)))
+
+
+@inlined
+def key_of(tables: Any, work: Any, piece: int, move: int, weights: Any, salt: int) -> int:
+    points = score(tables, work, colour_of(tables, piece), move, weights)
+    points += noise(salt, move, weights.noise)
     first = tables.first_shape[entry_of(tables, piece)]
-    best = runner_up = 0
-    for shape in range(first, tables.end_shape[entry_of(tables, piece)]):
+    return int((points << SCORE_SHIFT) + move - (first << SHAPE_SHIFT))
+
+
+@inlined
+def best_two(
+    tables: Any, work: Any, piece: int, room: Any, weights: Any, salt: int, below: int
+) -> tuple[int, int]:
+    """The keys of a piece's two best placements among those below a key; 0 where there is none."""
+    store(work.open, 0, room[0])
+    store(work.anchors, 0, room[1])
+    note_dead_ends(work, weights)
+    entry, best, runner_up = entry_of(tables, piece), 0, 0
+    for shape in range(tables.first_shape[entry], tables.end_shape[entry]):
         found = origins(tables, work, shape)
         rows = ballot(found)
         store(work.found, 0, found)
@@ -83,9 +101,7 @@ def best_two(
             while columns:
                 move = shape << SHAPE_SHIFT | row << ROW_SHIFT | lowest_bit(columns)
                 columns &= columns - 1
-                points = score(tables, work, colour_of(tables, piece), move, weights)
-                points += noise(salt, move, weights.noise) - tables.repeat_penalty * (move == stale)
-                key = (points << SCORE_SHIFT) + move - (first << SHAPE_SHIFT)
+                key = key_of(tables, work, piece, move, weights, salt)
                 key = key if key < below else 0
                 best, runner_up = max(best, key), max(runner_up, min(best, key))
     return best, runner_up
@@ -95,3 +111,29 @@ def best_two(
 def move_of(tables: Any, piece: int, key: int) -> int:
     first = tables.first_shape[entry_of(tables, piece)]
     return int((key & ((1 << SCORE_SHIFT) - 1)) + (first << SHAPE_SHIFT))
+
+
+@inlined
+def best_move(
+    tables: Any, work: Any, piece: int, room: Any, weights: Any, salt: int, stale: int
+) -> int:
+    """A piece's best move, or HELD. A crowded board has few anchors, so this looks at those alone.
+
+    The move `stale` scores less, since putting a piece back where it was changes nothing.
+    """
+    entry, best = entry_of(tables, piece), 0
+    first = tables.first_option[entry]
+    usable = among_three(room[0]) | room[0] & -(tables.sizes[entry] < 3)
+    rows = list_anchors(work, room[0], room[1] & usable)
+    note_dead_ends(work, weights)
+    while rows:
+        row, bit, rows = take_anchor(work, rows)
+        options = fitting_options(tables, work, first, row, bit) & tables.option_masks[entry]
+        close_anchor(work, row, bit)
+        while options:
+            move = option_move(tables, first + lowest_bit(options), row, bit)
+            options &= options - 1
+            if move != HELD:
+                key = key_of(tables, work, piece, move, weights, salt)
+                best = max(best, key - (tables.repeat_penalty * (move == stale) << SCORE_SHIFT))
+    return move_of(tables, piece, best) if best else HELD

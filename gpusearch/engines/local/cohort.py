@@ -58,9 +58,7 @@ class Cohort:
         tables = np.zeros(count, k.layout_for(rules).Tables)
         for member, job in enumerate(jobs):
             tables[member : member + 1].view(np.uint8)[:] = _tables(job).view(np.uint8)
-        # A GPU's kernel looks for pinholes only if the tables that it is built for weigh them.
-        fullest = tables[tables["weights"]["pinhole"].argmax()]
-        self._kernel = processor.cohort_kernel(jobs[0].engine.kernel, rules, fullest)
+        self._kernel = processor.cohort_kernel(jobs[0].engine.kernel, rules, _fullest(tables))
         self.slots = max(self._kernel.slots // count, 1)  # of each member
         self._queued = max(_QUEUE_PER_SLOT * self.slots, _SHORTEST_QUEUE)
         self._rows = self._queued + self.slots
@@ -121,6 +119,15 @@ class Cohort:
         codes = self._buffers["games"].read(int(control["games"]) * moves, row * moves)
         games = self._encoding.decoded(codes.reshape(-1, moves))
         return as_batch(results, games, {}, int(control["spent"]))
+
+
+def _fullest(tables: NDArray[np.void]) -> Any:
+    """A GPU's kernel has only those parts that the tables which it is built for ask for."""
+    (fullest,) = tables[:1].copy()
+    fullest["weights"]["pinhole"] = tables["weights"]["pinhole"].max()
+    for name in "borrowing", "small_lifts", "last_level":
+        fullest[name] = tables[name].max()
+    return fullest
 
 
 @lru_cache(maxsize=16)

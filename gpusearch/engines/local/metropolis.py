@@ -22,21 +22,32 @@ from gpusearch.engines.common.lanes import (
 from gpusearch.engines.common.layout import ANY_KEY, LOOSE_COST, STRENGTH_BITS, THRESHOLDS
 from gpusearch.engines.common.moves import reach
 from gpusearch.engines.common.rng import random_word
+from gpusearch.engines.local.front import advance_front, behind, front_energy, near, spending
 from gpusearch.engines.local.measures import objective
 from gpusearch.engines.local.restart import (
     near_miss,
     note_merit,
 )
-from gpusearch.engines.local.ruin import accept, freeze, lay_out, moved_entries, refill_hand, ruin
+from gpusearch.engines.local.ruin import (
+    accept,
+    freeze,
+    lay_out,
+    lift_small,
+    moved_entries,
+    refill_hand,
+    ruin,
+)
 from gpusearch.jit import inlined
 
 _UNLIMITED = ANY_KEY // 2
 
 
 @inlined
-def gap_energy(tables: Any, position: Any) -> int:
+def gap_energy(tables: Any, position: Any, level: int) -> int:
     counted = ~load(tables.sought_empty, 0)
     energy = bit_counts(vertices(load(position.empty, 0) & counted)) * tables.vertex_cost
+    if tables.last_level:
+        energy += front_energy(tables, level, load(position.empty, 0))
     for colour in range(tables.colours):
         open_squares, anchors = reach(tables, position, colour)
         energy -= (
@@ -47,11 +58,16 @@ def gap_energy(tables: Any, position: Any) -> int:
 
 
 @inlined
-def targets(tables: Any, position: Any, bits: int) -> Lanes:
+def targets(tables: Any, position: Any, level: int, bits: int) -> Lanes:
     """Where to ruin: mostly at a gap, and by preference at one that must go."""
     empty = load(position.empty, 0) ^ load(tables.sought_empty, 0)  # or a piece in the way
-    if bits >> 27 < tables.roaming or not union(empty):
-        return load(tables.usable, 0)
+    chance = bits >> 27
+    if chance < tables.roaming or not union(empty):
+        return load(tables.usable, 0) & ~behind(tables, level)
+    if chance < tables.aim_at_front:
+        return near(tables, level) & ~behind(tables, level)
+    if chance < tables.aim_at_near_gaps and union(empty & near(tables, level)):
+        return empty & near(tables, level)
     if tables.stray_kinds and (bits >> 26) & 1 and union(load(position.strays, 0)):
         return load(position.strays, 0)
     return empty
@@ -85,24 +101,28 @@ def step(tables: Any, control: Any, state: Any, leads: Any, strength: int) -> bo
     else:
         if not progress.steps & 15:
             grow_penalties(tables, state)
-        if not ruin(tables, state, targets(tables, state.accepted, bits), bits):
+            advance_front(tables, state)
+        if not ruin(tables, state, targets(tables, state.accepted, progress.depth, bits), bits):
             return False
+        lift_small(tables, state, salt)
         # Drawing the threshold first lets a step that is already lost stop early.
         threshold = tables.thresholds[salt & (THRESHOLDS - 1)]
         limit = progress.energy + threshold
         affordable = progress.missing + progress.flaw_cost + threshold + tables.slack
     # A piece would rather spoil a drawn hole than stay in hand, unless it is kept out.
     closed = load(tables.sought_empty, 0) & -(salt >> 32 - STRENGTH_BITS < strength * 3 >> 2)
-    weights = tables.first_weights if first else tables.weights
-    missing = refill_hand(tables, state, weights, salt, affordable, closed)
+    missing = refill_hand(tables, state, first, salt, affordable, closed)
     moved = 15 if first else 0  # a bit for each colour
     if missing > affordable:
         return False
     for colour in range(tables.colours):
-        moved |= (moved_entries(state, colour) != 0) << colour
+        entries = moved_entries(state, colour)
+        moved |= (entries != 0) << colour
+        if tables.last_level:
+            limit -= spending(tables, state, colour, entries)
     if not moved:
         return False
-    energy = missing + gap_energy(tables, trial)
+    energy = missing + gap_energy(tables, trial, progress.depth)
     steered = objective(tables, state, leads, tables.rank)
     limit -= (steered - progress.objective) * (0 if first else strength) >> STRENGTH_BITS
     if missing and energy > limit:

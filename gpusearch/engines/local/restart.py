@@ -73,9 +73,7 @@ def place_leads(tables: Any, state: Any, leads: Any) -> bool:
             if work.position.moves[colour, entry] == HELD:
                 room = reach(tables, work.position, colour)[0], anchors
                 salt = random_word(progress.stream, _LEAD_COUNTERS + colour * MAX_LEAD + index)
-                key = best_two(tables, work, piece, room, tables.lead_weights, salt, ANY_KEY, HELD)[
-                    0
-                ]
+                key = best_two(tables, work, piece, room, tables.lead_weights, salt, ANY_KEY)[0]
                 if not key:
                     return False
                 put(tables, work.position, piece, move_of(tables, piece, key))

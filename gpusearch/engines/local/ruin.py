@@ -28,26 +28,18 @@ from gpusearch.engines.common.lanes import (
 from gpusearch.engines.common.layout import (
     ANY_KEY,
     BOXED,
+    CHANCES,
+    FILL_STAGES,
     HELD,
     MARGIN,
-    OWNER_MARGIN,
-    OWNER_STRIDE,
     PATCHES,
 )
-from gpusearch.engines.common.moves import copy_position, image, lift, put, reach, unpack
-from gpusearch.engines.local.choice import best_two, move_of
+from gpusearch.engines.common.moves import copy_position, lift, put, reach
+from gpusearch.engines.common.rng import noise
+from gpusearch.engines.local.borrow import borrow
+from gpusearch.engines.local.choice import best_move
+from gpusearch.engines.local.owners import is_frozen, mark, nobody, owner_index
 from gpusearch.jit import inlined
-
-
-@inlined
-def nobody(tables: Any) -> int:
-    """In the map of owners: no piece that may be lifted."""
-    return entry_count(tables) - 1
-
-
-@inlined
-def owner_index(row: int, column: int) -> int:
-    return ((row + OWNER_MARGIN) * OWNER_STRIDE + column + OWNER_MARGIN) & 2047
 
 
 @inlined
@@ -88,8 +80,19 @@ def ruin(tables: Any, state: Any, targets: Lanes, bits: int) -> bool:
 
 
 @inlined
+def lift_small(tables: Any, state: Any, salt: int) -> None:
+    """Now and then, lift a small piece from anywhere. It can carry a gap across the board."""
+    if (salt >> 15) & (CHANCES - 1) < tables.small_lifts:
+        colour = noise(salt, HELD, tables.colours)
+        entry = tables.small_entries[noise(salt, BOXED, tables.small_count)]
+        move = state.work.position.moves[colour, entry]
+        if move < BOXED and not is_frozen(tables, state, move):
+            lift(tables, state.work.position, piece_at(tables, colour, entry))
+
+
+@inlined
 def refill_hand(
-    tables: Any, state: Any, weights: Any, salt: int, affordable: int, closed: Lanes
+    tables: Any, state: Any, first: bool, salt: int, affordable: int, closed: Lanes
 ) -> int:
     """Put each piece in hand where it scores best, and return the cost of those that fit nowhere.
 
@@ -102,21 +105,28 @@ def refill_hand(
         waiting = in_hand(accepted, colour) & (tables.impatience << piece_bits(tables))
         keys = piece_keys(tables, tables.rank, colour, salt) + waiting
         store_entries(work.keys, colour, keys & in_hand(work.position, colour))
-    missing, key = 0, ANY_KEY
+    missing, tried, following = 0, 0, next_key(work, 0, tables.colours, ANY_KEY)
+    borrows = not first and (salt >> 10) & (CHANCES - 1) < tables.borrowing
     while missing <= affordable:
-        key = next_key(work, 0, tables.colours, key)
+        # Found a turn ahead, the next key is ready by the time that it is needed.
+        key, following = following, next_key(work, 0, tables.colours, following)
+        # Small pieces would break up the gap.
+        if borrows and (not key or signed(tables.small) >> entry_of(tables, key) & 1):
+            borrows, freed = False, freed | borrow(tables, state, freed, closed, salt)
         if not key:
             break
         piece = piece_of(tables, key)
         colour, entry = colour_of(tables, piece), entry_of(tables, piece)
         open_squares, anchors = reach(tables, work.position, colour)
+        stage, tried = (tried * tables.fill_pace >> 16) & (FILL_STAGES - 1), tried + 1
+        weights = tables.first_weights[stage] if first else tables.weights
         room = open_squares & ~closed, anchors
-        stale, best = accepted.moves[colour, entry], 0
+        stale, move = accepted.moves[colour, entry], HELD
         # A piece that did not fit before can only have gained a place where squares were freed.
         if stale != HELD or union(room[1] & freed):
-            best = best_two(tables, work, piece, room, weights, salt, ANY_KEY, stale)[0]
-        if best:
-            put(tables, work.position, piece, move_of(tables, piece, best))
+            move = best_move(tables, work, piece, room, weights, salt, stale)
+        if move != HELD:
+            put(tables, work.position, piece, move)
         else:
             missing += tables.cost[entry] + state.penalty[colour, entry]
     return missing
@@ -127,18 +137,6 @@ def moved_entries(state: Any, colour: int) -> int:
     """A bit for each of a colour's entries that the trial has changed."""
     before = load_entries(state.accepted.moves, colour)
     return int(ballot(before ^ load_entries(state.work.position.moves, colour)))
-
-
-@inlined
-def mark(tables: Any, state: Any, move: int, owner: int) -> None:
-    if move >= BOXED:
-        return
-    for symmetry in range(tables.images):
-        number, row, column = unpack(image(tables, move, symmetry))
-        shape = tables.shapes[number]
-        for cell in range(len(shape.down)):
-            index = owner_index(row + shape.down[cell], column + shape.across[cell] - MARGIN)
-            state.owners[index] = owner
 
 
 @inlined
@@ -159,6 +157,7 @@ def accept(tables: Any, state: Any) -> None:
 @inlined
 def freeze(tables: Any, state: Any) -> None:
     """Start a chain from the trial, whose pieces will never be lifted."""
+    state.progress.depth = 0
     for index in range(len(state.owners)):
         state.owners[index] = nobody(tables)
     for colour in range(tables.colours):

@@ -12,6 +12,7 @@ from gpusearch.engines.common.launch import trace_steps
 from gpusearch.engines.common.tables import problem_tables
 from gpusearch.engines.local.engine import Local
 from gpusearch.engines.local.finish_tables import fill_finish
+from gpusearch.engines.local.fit_tables import fill_fits
 from gpusearch.engines.local.measure_tables import fill_measures
 from gpusearch.engines.local.weights import fill_weights
 from gpusearch.jobs.batch import MAX_TRACE_STEPS
@@ -32,6 +33,8 @@ def job_tables(job: Job, traced: range) -> NDArray[np.void]:
     tables = array[0]
     tables["origin"] = k.HELD
     fill_weights(tables, job, given_stay=not is_walk)
+    if job.settings.strategy == "refill":
+        fill_fits(tables, problem.rules)
     if engine.origin and not is_walk:
         _fill_origin(tables, problem, origin)
     fill_measures(tables, problem, engine)

@@ -36,7 +36,7 @@ def step(tables: Any, state: Any, leads: Any) -> None:
     salt = random_word(progress.stream, 2 * progress.steps + 1)
     if not ruin(tables, state, load(tables.usable, 0), bits):
         return
-    if refill_hand(tables, state, tables.weights, salt, 0, load(trial.empty, 0) & 0):
+    if refill_hand(tables, state, False, salt, 0, load(trial.empty, 0) & 0):
         return
     moved = False
     for colour in range(tables.colours):

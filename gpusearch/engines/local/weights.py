@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gpusearch.engines.common import layout as k
+from gpusearch.engines.local.front_tables import fill_front
 from gpusearch.jobs.job import Job
 from gpusearch.rules.constraints.pieces import possible_openers
 
@@ -25,7 +26,7 @@ def fill_weights(tables: Any, job: Job, given_stay: bool) -> None:
         weights["gap"], weights["pinhole"] = SQUARE, knobs.pinhole_penalty
         weights["own_corner"], weights["empty_corner"] = knobs.corner_bonus, knobs.elbow_room
         weights["noise"] = knobs.placement_noise
-    tables["first_weights"]["inward"] = knobs.inward_pull
+    _fill_first_weights(tables, job.settings.chosen())
     # A lead stays where it falls, so each of its placements must have a fair chance.
     tables["lead_weights"]["inward"] = min(knobs.inward_pull, SQUARE // 4)
     tables["lead_weights"]["noise"] = 8 * SQUARE
@@ -39,7 +40,12 @@ def fill_weights(tables: Any, job: Job, given_stay: bool) -> None:
     # These are counted over the whole board, images included.
     tables["vertex_cost"] = knobs.gap_cost // tables["images"]
     tables["stray_cost"] = knobs.stray_cost // tables["images"]
-    tables["roaming"] = round(32 * knobs.roaming / 100)
+    for name in "roaming", "borrowing", "small_lifts":
+        tables[name] = _chances(getattr(knobs, name))
+    if not tables["small_count"]:
+        tables["small_lifts"] = 0
+    if knobs.front_cost:
+        _fill_front(tables, job, knobs)
     tables["thresholds"] = exponential(knobs.temperature)
     _fill_patches(tables, knobs.window or SQUARE, job.problem.rules.board.lattice == "triangle")
 
@@ -47,6 +53,32 @@ def fill_weights(tables: Any, job: Job, given_stay: bool) -> None:
 def exponential(mean: int) -> Any:
     """Evenly spaced quantiles of the distribution."""
     return np.rint(-mean * np.log((np.arange(k.THRESHOLDS) + 0.5) / k.THRESHOLDS))
+
+
+def _fill_first_weights(tables: Any, knobs: dict[str, Any]) -> None:
+    weights, stages = tables["first_weights"], np.arange(k.FILL_STAGES)
+    for term, knob in ("own_corner", "first_corner_bonus"), ("empty_corner", "first_elbow_room"):
+        weights[term] = knobs.get(knob, weights[term])
+    inward = knobs.get("inward_pull", 0)
+    last = -knobs.get("outward_pull", -inward)
+    weights["inward"] = inward + (last - inward) * stages // stages[-1]
+    held = np.count_nonzero(tables["opening"]["moves"] == k.HELD)
+    tables["fill_pace"] = (k.FILL_STAGES << 16) // max(held, 1)
+
+
+def _chances(percentage: int) -> int:
+    return round(k.CHANCES * percentage / 100)
+
+
+def _fill_front(tables: Any, job: Job, knobs: SimpleNamespace) -> None:
+    fill_front(tables, job.problem, knobs)
+    if not tables["last_level"]:
+        return
+    tables["near_cost"] = knobs.front_cost // tables["images"]
+    tables["behind_cost"] = 3 * tables["near_cost"] // 2
+    tables["aim_at_front"] = tables["roaming"] + _chances(knobs.front_aim // 3)
+    tables["aim_at_near_gaps"] = tables["roaming"] + _chances(knobs.front_aim)
+    tables["front_gain"] = SQUARE * tables["sizes"] - tables["spent_cost"] // 2
 
 
 def _fill_pieces(tables: Any, job: Job, knobs: SimpleNamespace, given_stay: bool) -> None:
@@ -70,6 +102,14 @@ def _fill_pieces(tables: Any, job: Job, knobs: SimpleNamespace, given_stay: bool
         discount = knobs.small_discount * (largest - size) // largest
         cost = size * (SQUARE - discount) + round(knobs.awkward_cost * awkward)
         tables["cost"][entry] = max(cost, 1)
+        tables["sizes"][entry] = size
+        tables["loan_gain"][entry] = size * SQUARE - knobs.borrow_penalty
+        spent = knobs.front_saving * (largest - size) // largest
+        tables["spent_cost"][entry] = spent - round(knobs.awkward_cost * awkward * 1.5)
+    sizes = tables["sizes"][: len(rules.hand)]
+    small = np.flatnonzero(5 * sizes <= 3 * largest)
+    tables["small_entries"][: len(small)], tables["small_count"] = small, len(small)
+    tables["small"] = sum(1 << int(entry) for entry in small)
     if given_stay:
         banks = len(tables["cost"]) // k.LANES  # the ranks of large sets reach higher
         tables["rank"][tables["opening"]["moves"] < k.BOXED] = _RANK_GIVEN * banks

@@ -1,0 +1,56 @@
+// The front, which closes in on one spot and leaves the board behind it tightly packed.
+// Its level is `progress.depth`. The squares near it are those behind it and of the next few levels.
+#pragma once
+#include "restart.cuh"
+
+DEVICE Row behind(const Tables &tables, int level) { return FRONT ? tables.fronts[level][lane()] : 0; }
+DEVICE Row near(const Tables &tables, int level) { return behind(tables, level + tables.front_width); }
+
+// By the piece's middle cell. A piece in hand is not.
+DEVICE bool is_behind(const Tables &tables, int level, int move) {
+  if (move >= BOXED) return false;
+  return tables.levels[move % (1 << SHAPE_SHIFT) + tables.shapes[unpack(move).shape].middle] < level;
+}
+
+DEVICE bool is_near(const Tables &tables, int level, int move) {
+  return FRONT && is_behind(tables, level + tables.front_width, move);
+}
+
+// Of the gaps in this lane's row.
+DEVICE int front_energy(const Tables &tables, int level, Row empty) {
+  return popcount(empty & behind(tables, level)) * tables.behind_cost +
+         popcount(empty & near(tables, level)) * tables.near_cost;
+}
+
+// What the trial costs more, since easy pieces are used up near the front.
+DEVICE int spending(const Tables &tables, const Search &search) {
+  const int level = search.progress.depth;
+  int cost = 0;
+#pragma unroll 1
+  for (int colour = 0; colour < FREE_COLOURS; colour++)
+    for (int bank = 0; bank < BANKS; bank++) {
+      const int now = lane_entry(search.board.moves, colour, bank);
+      const int before = lane_entry(search.state.accepted.moves, colour, bank);
+      if (now != before)
+        cost += tables.spent_cost[my_entry(bank)] * (is_near(tables, level, now) - is_near(tables, level, before));
+    }
+  return total(cost);
+}
+
+// By one level, unless it would leave too many gaps or small pieces behind.
+DEVICE void advance_front(const Tables &tables, Search &search) {
+  const Position &accepted = search.state.accepted;
+  const Row empty = accepted.empty[lane()];
+  const int level = search.progress.depth + 1;
+  if (level > tables.last_level) return;
+  if (total(popcount(empty & behind(tables, level))) > tables.most_gaps[level]) return;
+  int small = 0;
+#pragma unroll 1
+  for (int colour = 0; colour < FREE_COLOURS; colour++)
+    for (int bank = 0; bank < BANKS; bank++)
+      if (tables.small >> my_entry(bank) & 1 && is_behind(tables, level, lane_entry(accepted.moves, colour, bank)))
+        small += tables.sizes[my_entry(bank)];
+  if (total(small) > tables.most_small[level]) return;
+  const int rise = total(front_energy(tables, level, empty) - front_energy(tables, level - 1, empty));
+  once([&] { search.progress.energy += rise, search.progress.depth = level; });
+}
