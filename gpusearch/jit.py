@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parent
@@ -57,12 +58,16 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(_nrt=False, error_model="numpy", **options)(function))
 
 
-def is_cached(compiled: Callable[..., Any]) -> bool:
-    """Whether a `kernel` has been compiled before, for any types, here or on disk."""
-    folder = _cache_folder(compiled.__module__)
-    names = (f"*/*.{compiled.__name__}-*{suffix}" for suffix in _CACHE_SUFFIXES)
-    on_disk = folder and all(any(folder.glob(name)) for name in names)
-    return bool(getattr(compiled, "signatures", ()) or on_disk)
+def is_cached(compiled: Any, items: np.dtype[Any] | None = None) -> bool:
+    """Whether a `kernel` has been compiled before, here or on disk.
+
+    With `items`, it must have been for a first argument that is an array of those.
+    """
+    signatures = list(getattr(compiled, "signatures", ()))
+    if files := getattr(getattr(compiled, "_cache", None), "_cache_file", None):
+        listed = files._load_index().items()
+        signatures += [key[0] for key, name in listed if Path(files._data_path(name)).exists()]
+    return any(items is None or first.dtype == numba.from_dtype(items) for first, *_ in signatures)
 
 
 def _add_checksums(files: Any) -> None:

@@ -2,9 +2,13 @@
 
 import importlib
 
+import numpy as np
 import pytest
 
 from gpusearch import jit
+from gpusearch.devices.cpu import processor
+from gpusearch.engines.common.layout import layout_for
+from tests.cuda.cases import CASES
 
 DAMAGES = {
     "empty": lambda data: b"",
@@ -45,3 +49,19 @@ def test_a_cache_that_cannot_be_written_is_done_without(start, monkeypatch):
 
     monkeypatch.setattr("os.replace", full)
     assert start()(4) == 8
+
+
+def test_code_for_squares_does_not_pass_for_that_for_triangles(start, tmp_path, monkeypatch):
+    (tmp_path / "sizing.py").write_text("def size(tables):\n    return len(tables)\n")
+    size = importlib.import_module("sizing").size
+    squares, triangles = CASES["C1 refill"](), CASES["trigon refill"]()
+    jit.kernel(size)(np.zeros(1, layout_for(squares.problem.rules).Tables))
+    monkeypatch.setattr(processor, "numba_kernel", lambda name: jit.kernel(size))
+    assert processor.is_compiled(squares) and not processor.is_compiled(triangles)
+
+
+def test_code_of_another_install_does_not_pass_for_ours(start, tmp_path):
+    assert start()(1) == 2
+    (file,) = tmp_path.rglob("*.nbi")
+    file.parent.rename(file.parent.with_name("elsewhere"))
+    assert not jit.is_cached(start())

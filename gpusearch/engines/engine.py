@@ -4,11 +4,15 @@ import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, cast
 
+import numpy as np
+
+from gpusearch.engines.common.layout import layout_for
 from gpusearch.engines.processor import Processor
 from gpusearch.engines.worker import Worker
 from gpusearch.jobs.job import Job
+from gpusearch.rules.ruleset import Ruleset
 
 
 class Engine(ABC):
@@ -22,6 +26,10 @@ class Engine(ABC):
     @abstractmethod
     def revision(self) -> int:
         """It rises with any change to what a seed finds, which voids checkpoints and replays."""
+
+    def tables_type(self, rules: Ruleset) -> np.dtype[np.void] | None:
+        """That of the kernel's first argument, if other rules may take another compilation."""
+        return cast(np.dtype[np.void], layout_for(rules).Tables)
 
     def steps_so_far(self, job: Job, checkpoint: bytes) -> int | None:
         """Those that an unfinished restart has taken, if its checkpoint tells."""

@@ -67,7 +67,7 @@ class CpuProcessor:
 
 def is_compiled(job: Job) -> bool:
     """Whether a worker for this job will start at once, as far as can be told beforehand."""
-    return is_cached(numba_kernel(job.engine.kernel))
+    return is_cached(numba_kernel(job.engine.kernel), job.engine.tables_type(job.problem.rules))
 
 
 @cache

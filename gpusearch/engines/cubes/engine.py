@@ -12,6 +12,9 @@ class Cubes(Engine):
     kernel, revision = "stack", 1
     worker_class = "gpusearch.engines.cubes.worker:CubeWorker"
 
+    def tables_type(self, rules: Ruleset) -> None:
+        return None
+
 
 def settled(settings: Settings, rules: Ruleset) -> Settings:
     """Raises InputError for any other knob."""

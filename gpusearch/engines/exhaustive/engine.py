@@ -7,6 +7,7 @@ from gpusearch.engines.engine import Engine
 from gpusearch.errors import InputError
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
+from gpusearch.rules.ruleset import Ruleset
 from gpusearch.words import flag
 
 _PACKING_BUDGET = 100_000
@@ -21,6 +22,9 @@ class Exhaustive(Engine):
 
     kernel, revision, is_serial = "exhaust", 1, False
     worker_class = "gpusearch.engines.exhaustive.worker:TreeWorker"
+
+    def tables_type(self, rules: Ruleset) -> None:
+        return None
 
     def steps_so_far(self, job: Job, checkpoint: bytes) -> int:
         return int(json.loads(checkpoint)["steps"])
