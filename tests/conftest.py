@@ -1,4 +1,5 @@
 import gc
+import os
 import signal
 
 from hypothesis import settings
@@ -8,6 +9,9 @@ settings.load_profile("seeded")
 
 # A shell's background job starts with Ctrl-C ignored, and would pass that on to its children.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# OpenBLAS's idle threads would spin, in every process, on cores that other tests need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # numba's compiler makes millions of objects, which the collector would go through again and again.
 gc.set_threshold(50_000, 20)

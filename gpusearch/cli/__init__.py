@@ -1,5 +1,7 @@
 """The `gpusearch` command: finds subcommands in `commands/`, and turns errors into exit codes."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import sys
@@ -18,6 +20,12 @@ from gpusearch.version import __version__
 _OTHER_SPELLINGS = {"optimize": "optimise"}
 
 
+def _collect_less() -> None:
+    """numba makes millions of lasting objects, which the collector would go through in vain."""
+    gc.set_threshold(50_000, 20)
+    atexit.register(gc.freeze)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [module.name for module in pkgutil.iter_modules(commands.__path__)]
@@ -33,6 +41,7 @@ class _Commands(click.Group):
         if sys.stdout is not sys.__stdout__:  # a caller has set streams of its own
             return super().main(*args, **options)
         harden_streams()
+        _collect_less()
         try:
             return super().main(*args, **options)
         except SystemExit as stop:

@@ -4,9 +4,11 @@ import ctypes
 import re
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from gpusearch.devices.cuda.source import OPTIONS
 from gpusearch.engines.common.layout import WARPS_PER_BLOCK
+from tests.cuda.built import remembered
 from tests.support import unavailable
 
 # A multiprocessor's most warps, most blocks and KiB of shared memory. Each has 65,536 registers.
@@ -91,6 +93,14 @@ def version():
 
 @cache
 def compiled(source, arch):
+    options = [*OPTIONS, *_CUPY_ADDS, f"-arch=sm_{arch}", "--ptxas-options=-v", "-lineinfo"]
+    # Beside a driver NVRTC keeps a cache, and a hit would print no report of registers.
+    options += ["--no-cache"] * (version() >= (12, 9))
+    inputs = source, options, Path(_library()._name).stat().st_mtime_ns
+    return Compiled(arch, *remembered(inputs, lambda: _products(source, options)))
+
+
+def _products(source, options):
     nvrtc, program = _library(), ctypes.c_void_p()
 
     def product(name):
@@ -98,16 +108,13 @@ def compiled(source, arch):
         getattr(nvrtc, f"nvrtcGet{name}")(program, data := ctypes.create_string_buffer(size.value))
         return data
 
-    options = [*OPTIONS, *_CUPY_ADDS, f"-arch=sm_{arch}", "--ptxas-options=-v", "-lineinfo"]
-    # Beside a driver NVRTC keeps a cache, and a hit would print no report of registers.
-    options += ["--no-cache"] * (version() >= (12, 9))
     words = (ctypes.c_char_p * len(options))(*map(str.encode, options))
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.encode(), b"kernel.cu", 0, None, None)
     try:
         failed = nvrtc.nvrtcCompileProgram(program, len(words), words)
         log = product("ProgramLog").value.decode()
         assert not failed, log
-        return Compiled(arch, product("CUBIN").raw, product("PTX").value.decode(), log)
+        return product("CUBIN").raw, product("PTX").value.decode(), log
     finally:
         nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
 

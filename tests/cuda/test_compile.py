@@ -95,6 +95,6 @@ def test_the_launcher_passes_what_the_ptx_declares(case, monkeypatch):
     monkeypatch.setattr(processor.cupy.RawKernel, "__call__", lambda *call: passed.append(call[3]))
     work.engine.worker(work, processor)
     name = work.engine.kernel
-    declared = compiled(kernel_source(name, *built_for(work)), 86).parameter_bits(name)
+    declared = compiled(kernel_source(name, *built_for(work)), 90).parameter_bits(name)
     assert all(isinstance(argument, np.unsignedinteger) for argument in passed[0])
     assert [8 * argument.itemsize for argument in passed[0]] == declared

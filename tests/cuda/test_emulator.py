@@ -101,6 +101,6 @@ def test_lane_orders_disagree_on_a_race_or_on_unset_memory(toy, body):
 
 def test_counters(toy):
     toy("shared[warp][2 * lane] = __shfl_sync(ALL, 1, 0); __syncwarp(); shared[warp][lane] = 0;")
-    device = Device(checks="races")
+    device = Device(checks="banks")
     launched(emulated_processor(device))
     assert device.counted == (SLOTS, SLOTS, SLOTS)

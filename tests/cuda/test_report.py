@@ -13,9 +13,12 @@ from tests.cuda.sass.works import WORKS
 from tests.support import ROOT
 
 SMALL = "--works", "C4", "--seconds", "0.3", "--minutes", "60"
-# Takes three options with their values, as the real one does, and then a command.
+# Takes three options with their values, as the real one does, and then a command. Its tools do not
+# differ, so it runs each command once.
 SANITIZER = """#!/bin/sh
-tool=$2; shift 6; "$@" || exit
+tool=$2; shift 6; said=$0.$(echo "$@" | cksum | tr ' ' -)
+[ -e "$said" ] || "$@" > "$said" || { status=$?; cat "$said"; rm "$said"; exit $status; }
+cat "$said"
 if [ $tool = "$FAULTY_TOOL" ]; then echo "========= ERROR SUMMARY: 3 errors"; exit 1; fi
 echo "========= ERROR SUMMARY: 0 errors"
 """

@@ -12,6 +12,7 @@ import sys
 
 from gpusearch.devices.cuda import installation
 from gpusearch.devices.cuda.processor import CudaProcessor
+from tests.cuda.built import BUILT
 from tests.cuda.emulator import program
 from tests.cuda.emulator.fake_cupy import Device, FakeCupy
 from tests.support import ROOT, unavailable
@@ -50,7 +51,7 @@ def _driver(version):
     _need_a_toolchain()
     text = f'extern "C" int cuDriverGetVersion(int* version) {{ *version = {version}; return 0; }}'
     built = program.gxx("-shared", "-fPIC", text=text)
-    library = program.BUILT / f"driver-{version}" / "libcuda.so.1"
+    library = BUILT / f"driver-{version}" / "libcuda.so.1"
     library.parent.mkdir(exist_ok=True)
     if not library.exists():
         os.replace(shutil.copy(built, f"{library}.{os.getpid()}"), library)  # noqa: PTH105

@@ -3,7 +3,6 @@
 So a crash or a sanitizer's report ends only the launch, as a fault does on a GPU.
 """
 
-import hashlib
 import re
 import struct
 import subprocess
@@ -14,15 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tests.cuda.built import built
+
 HERE = Path(__file__).parent
-BUILT = HERE.parents[2] / "build" / "emulator"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+# Unoptimised, so that the accesses and the calls are those of the source.
+_WATCHED = ["-O0", "-g1", "-fsanitize=thread"]
 # For each kind of check: flags for the kernel, flags for the link, and the emulator's own files.
 CHECKS = {
     "none": (["-O2"], [], ["warp.cpp"]),
     "sanitizers": (["-O0", "-g1", *SANITIZERS], SANITIZERS, ["warp.cpp"]),
-    # Unoptimised, so that the accesses and the calls are those of the source.
-    "races": (["-O0", "-g1", "-fsanitize=thread"], [], ["warp.cpp", "races.cpp"]),
+    "races": (_WATCHED, [], ["warp.cpp", "races.cpp"]),
+    "banks": (_WATCHED, [], ["warp.cpp", "races.cpp", "banks.cpp"]),
 }
 _CONSTANT = r"constexpr int (\w+) = (-?\d+);"
 
@@ -34,7 +36,7 @@ class Fault(Exception):
 class Counters(NamedTuple):
     collectives: int  # shuffles, ballots and reductions
     barriers: int
-    bank_conflicts: int  # extra passes over shared memory; counted only with the race checker
+    bank_conflicts: int  # extra passes over shared memory; counted only by the check "banks"
 
 
 def build(source, name, arch, checks):
@@ -59,19 +61,16 @@ def _built(source, name, arch, checks):
 
 
 def gxx(*options, text=None):
-    """What g++ makes of `options` and the source `text`. It is kept under a hash of its inputs."""
-    headers = [file.read_text() for file in sorted(HERE.glob("*.h"))]
-    output = BUILT / hashlib.sha256(repr((options, text, headers)).encode()).hexdigest()[:24]
-    if not output.exists():
-        BUILT.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=BUILT) as folder:
-            source = ["-std=c++20", f"-I{HERE}", "-xc++", "-"] if text else []
-            command = ["g++", *options, *source, "-o", f"{folder}/out"]
-            done = subprocess.run(command, input=text or "", capture_output=True, text=True)
-            if done.returncode:
-                raise Fault(done.stderr)
-            Path(folder, "out").replace(output)
-    return output
+    """What g++ makes of `options` and the source `text`."""
+
+    def make(output):
+        source = ["-std=c++20", f"-I{HERE}", "-xc++", "-"] if text else []
+        command = ["g++", *options, *source, "-o", output]
+        done = subprocess.run(command, input=text or "", capture_output=True, text=True)
+        if done.returncode:
+            raise Fault(done.stderr)
+
+    return built((options, text, [file.read_text() for file in sorted(HERE.glob("*.h"))]), make)
 
 
 class Program(NamedTuple):
@@ -91,10 +90,23 @@ class Program(NamedTuple):
         for each in arguments:
             fields = (numbers[id(each)], 8, 1) if id(each) in numbers else (each, each.itemsize, 0)
             message.append(struct.pack("3Q", *fields))
+        # Through a pipe, the megabytes would take longer than most kernels do.
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as returned:
+            given.writelines(message)
+            given.seek(0)
+            self._run(given, returned)
+            returned.seek(0)
+            counters = Counters(*struct.unpack("3Q", returned.read(24)))
+            for array in arrays:
+                returned.readinto(array)
+        return counters
+
+    def _run(self, given, returned):
         done = subprocess.run(
             [self.path],
-            input=b"".join(message),
-            capture_output=True,
+            stdin=given,
+            stdout=returned,
+            stderr=subprocess.PIPE,
             env={"ASAN_OPTIONS": "detect_leaks=0:detect_stack_use_after_return=0"} | self.constants,
             start_new_session=True,  # Ctrl-C does not reach a GPU
         )
@@ -102,11 +114,6 @@ class Program(NamedTuple):
             raise Fault(
                 _with_lines(done.stderr.decode(), self.path) or f"signal {-done.returncode}"
             )
-        offset = 24
-        for array in arrays:
-            array[:] = np.frombuffer(done.stdout, np.uint8, array.size, offset)
-            offset += array.size
-        return Counters(*struct.unpack_from("3Q", done.stdout))
 
 
 def _with_lines(report, program):

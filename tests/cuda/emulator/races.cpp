@@ -5,7 +5,6 @@
 // same value to one place. Warps share memory only through atomics, which come past no hook.
 #include <algorithm>
 #include <cstring>
-#include <map>
 #include <unordered_map>
 #include <vector>
 
@@ -21,8 +20,14 @@ std::unordered_map<Word, Page> pages;
 Word epoch = 1;
 struct { const void* address; size_t size; char before[16]; void* code; } rewrite;
 std::vector<Word> callers[32];
-// The shared words that each lane touched since the last collective, by instruction.
-std::map<void*, std::vector<Word>[32]> touched;
+
+// Nearly every access goes to one of a few pages, and the map is slow.
+Page* page_of(Word number) {
+    static struct { Word number; Page* page; } recent[1024];
+    auto& known = recent[number % 1024];
+    if (known.number != number) known = {number, &pages[number]};
+    return known.page;
+}
 
 [[noreturn]] void race(const char* what, void* code) {
     fault("race: lane %u %s, at code address %p", thread.x % 32, what, code);
@@ -45,11 +50,11 @@ void access(const void* address, size_t size, bool writing, void* code) {
         const unsigned warps = block_size.x / 32;
         return other && other != warp && (!shared || (other - 1) / warps == block.x);
     };
-    if (shared && size <= 8) touched[code][lane].push_back(Word(address) / std::max<size_t>(size, 4));
+    if (shared) touches_shared(address, size, code);
     bool others_wrote = false;
     Page* page = nullptr;
     for (Word at = Word(address); at < Word(address) + size; at++) {
-        if (!page || at % 256 == 0) page = &pages[at / 256];
+        if (!page || at % 256 == 0) page = page_of(at / 256);
         Byte& byte = page->bytes[at % 256];
         if (byte.epoch != epoch) byte.epoch = epoch, byte.readers = byte.writers = 0;
         if (is_rival(byte.writing_warp) || (writing && is_rival(byte.reading_warp)))
@@ -71,25 +76,10 @@ void access(const void* address, size_t size, bool writing, void* code) {
     }
 }
 
-// Takes the lanes' n-th visits to an instruction as one access, and counts its extra passes.
-void count_bank_conflicts() {
-    for (auto& [code, lanes] : touched) {
-        for (size_t n = 0, passes = 1; passes; n++) {
-            std::vector<Word> words;
-            for (auto& visits : lanes)
-                if (n < visits.size()) words.push_back(visits[n]);
-            std::sort(words.begin(), words.end());
-            words.erase(std::unique(words.begin(), words.end()), words.end());
-            size_t in_bank[32] = {};
-            passes = 0;
-            for (Word word : words) passes = std::max(passes, ++in_bank[word % 32]);
-            if (passes) bank_conflicts += passes - 1;
-        }
-    }
-    touched.clear();
-}
-
 }  // namespace
+
+__attribute__((weak)) void emulator::touches_shared(const void*, Word, void*) {}
+__attribute__((weak)) void emulator::count_bank_conflicts() {}
 
 void emulator::lane_pauses() { check_rewrite(); }
 

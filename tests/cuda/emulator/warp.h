@@ -20,6 +20,8 @@ bool is_shared(const void* address);
 bool is_stack(const void* address);
 void lane_pauses();    // these two tell the race checker, if it is linked in
 void warp_has_met(Collective kind);
+void touches_shared(const void* address, Word size, void* code);  // and these, banks.cpp
+void count_bank_conflicts();
 void run_kernel(const Argument* arguments, unsigned count);
 
 }  // namespace emulator

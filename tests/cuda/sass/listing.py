@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.cuda.built import remembered
 from tests.support import unavailable
 
 INSTRUCTION_BYTES = 16
@@ -33,9 +34,13 @@ class Line(NamedTuple):
 def disassembled(cubin):
     wheels = Path(sysconfig.get_path("purelib")).glob("nvidia/*/bin/nvdisasm*")
     nvdisasm = next(wheels, None) or shutil.which("nvdisasm") or unavailable("nvdisasm is absent")
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "kernel.cubin")).write_bytes(cubin)
-        return subprocess.check_output([nvdisasm, "-c", "-gi", file], text=True)
+
+    def listing():
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder, "kernel.cubin")).write_bytes(cubin)
+            return subprocess.check_output([nvdisasm, "-c", "-gi", file], text=True)
+
+    return remembered((cubin, Path(nvdisasm).stat().st_mtime_ns), listing)
 
 
 def parsed(listing):
