@@ -90,7 +90,7 @@ def openers(group: Group) -> dict[str, Interval]:
 
 def signatures(group: Group) -> dict[str, Interval]:
     found = group.signatures(SIGNATURES_LISTED)
-    return shares(found, wilson(list(found.values()), group.tally.figures.effective_games))
+    return shares(found, wilson(list(found.values()), group.tally.draws))
 
 
 def summary(groups: list[Group], maps: bool = False) -> dict[str, Any]:

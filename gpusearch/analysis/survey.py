@@ -47,7 +47,7 @@ class Group:
         self.conditions = job.task.conditions if job else ()
         self.selection = job.task.selection if job else ""
         self.files = {file: None}
-        self.tally = Tally(games.rules)
+        self.tally = Tally(games.rules, is_sample=self.origin != "enumerated")
         self._forms = Distinct()
         self._signatures: dict[str, float] = defaultdict(float)  # the weight of each
 

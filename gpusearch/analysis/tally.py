@@ -50,10 +50,10 @@ class Interval(NamedTuple):
 
 
 class Tally:
-    """Add every game before asking for a figure."""
+    """Add every game before asking for a figure. Only those of a sample have intervals."""
 
-    def __init__(self, rules: Ruleset) -> None:
-        self.rules = rules
+    def __init__(self, rules: Ruleset, is_sample: bool = True) -> None:
+        self.rules, self.is_sample = rules, is_sample
         self.games = 0
         self.examples: list[Games] = []  # the first game of each batch
         self._batches: list[Sums] = []
@@ -80,6 +80,11 @@ class Tally:
     def figures(self) -> Figures:
         return self._weighted(np.ones((1, len(self._batches))))[0]
 
+    @property
+    def draws(self) -> float:
+        """The independent games that these are worth, or NaN if they were not drawn at all."""
+        return self.figures.effective_games if self.is_sample else np.nan
+
     @cached_property
     def replicates(self) -> list[Figures]:
         """The figures without each batch in turn."""
@@ -88,7 +93,7 @@ class Tally:
     def share(self, figure: Callable[[Figures], ArrayLike]) -> Interval:
         """For a share of games. Batches that all agree, say on 0, do not make it certain."""
         value, low, high = estimate(figure, self).clipped(0, 1)
-        least = wilson(value, self.figures.effective_games)
+        least = wilson(value, self.draws)
         return Interval(value, np.fmin(low, least.low), np.fmax(high, least.high))
 
     def lift(self, kind: str) -> Interval:
@@ -96,7 +101,7 @@ class Tally:
         value, low, high = estimate(lambda figures: figures.lift(kind), self).clipped()
         figures = self.figures
         # A symmetric game repeats a contact for each colour.
-        unseen = self.rules.colours * wilson(0, figures.effective_games).high
+        unseen = self.rules.colours * wilson(0, self.draws).high
         with np.errstate(divide="ignore", invalid="ignore"):
             return Interval(value, low, np.maximum(high, value + unseen / figures.chance(kind)))
 
@@ -121,7 +126,7 @@ def estimate(figure: Callable[..., ArrayLike], *tallies: Tally) -> Interval:
             without = [figure(*whole[:k], part, *whole[k + 1 :]) for part in tally.replicates]
             variance += np.var(np.array(without, float), axis=0) * (len(without) - 1)
         # A few heavy games can leave fewer independent values than there are batches.
-        values = min(min(len(t.replicates), t.figures.effective_games) for t in tallies)
+        values = np.min([(len(tally.replicates), tally.draws) for tally in tallies])
         reach = np.sqrt(variance) * (stdtrit(values - 1, 0.975) if values > 1.5 else np.nan)
     return Interval(value, value - reach, value + reach)
 

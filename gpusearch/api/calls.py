@@ -70,17 +70,18 @@ def request(
     address = getattr(getattr(scheduler, "scheduler", scheduler), "address", scheduler)
     if not isinstance(address, str | None):
         raise ArgumentError(f"scheduler is an address or a Dask client, not {shown(scheduler)}.")
-    return Request(
+    asked = Request(
         task=task,
         problem=problem,
         inputs=(*inputs, *knob_files(knobs)),
-        settings=laid_over(knobs, Settings(**flags)),
+        settings=Settings(**flags),
         seed=whole("seed", seed, 0, MAX_SEED),
         stop=Stop(whole("restarts", restarts), whole("games", games), seconds(time)),
         race=truth("race", race),
         first_restart=whole("first_restart", first_restart, 0),
         hardware=replace(own_hardware(backend, threads, devices), scheduler=address),
     )
+    return asked.with_knobs(laid_over(knobs, asked.settings))
 
 
 def own_hardware(backend: Any, threads: Any, devices: Any) -> Hardware:

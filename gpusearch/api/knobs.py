@@ -20,6 +20,7 @@ from gpusearch.words import flag, one_line
 
 Knobs = str | os.PathLike[str] | Mapping[str, Any] | None
 KNOBS = {knob.name: knob.metadata for knob in fields(Settings)}
+_FLAGS = re.compile(r"^--[\w-]+ +[\w-]", re.MULTILINE)
 _THOUSANDS_OR_DECIMALS = re.compile(r"^[^#]*=\W*([1-9]\d{0,2}\.\d{3})(?!\w)")
 
 
@@ -55,10 +56,7 @@ def _read(knobs: Knobs) -> dict[str, Any]:
     if knobs is None:
         return {}
     if isinstance(knobs, Mapping):
-        values: dict[str, Any] = {}
-        for typed, value in knobs.items():
-            _take(values, str(typed), value)
-        return values
+        return _taken(knobs)
     if not knob_files(knobs):
         raise ArgumentError(f"knobs is a file or a dictionary, not {shown(knobs)}.")
     if knobs == "":  # an unset shell variable
@@ -69,7 +67,23 @@ def _read(knobs: Knobs) -> dict[str, Any]:
     return values
 
 
+def _taken(given: Mapping[str, Any]) -> dict[str, Any]:
+    """From knobs by name, or from all that `tune` returns."""
+    values: dict[str, Any] = {}
+    for typed, value in (held if isinstance(held := given.get("knobs"), dict) else given).items():
+        _take(values, str(typed), value)
+    return values
+
+
 def _parsed(written: str) -> dict[str, Any]:
+    if written.lstrip().startswith("{"):  # as `tune --json` prints
+        try:
+            given = json.loads(written)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"This is neither TOML nor JSON: {error}.") from None
+        return _taken(given)
+    if _FLAGS.search(written):  # as `tune` prints without -o
+        raise InputError("These are flags. Type them after the command, or write name = value.")
     document, lines = Document(written), written.split("\n")
     values: dict[str, Any] = {}
     for outer, held in document.values.items():
@@ -91,6 +105,8 @@ def _take(values: dict[str, Any], typed: str, value: Any) -> None:
     name = re.sub(r"[\s-]+", "_", typed.strip("- \t").lower())
     if name in PROBLEM_KEYWORDS:
         raise InputError(f"{name} is part of the problem, and no knob. Give it as {flag(name)}.")
+    if name in ("seed", "time", "games", "restarts", "threads", "backend"):
+        raise InputError(f"{name} is no knob. Give it as {flag(name)}.")
     if name not in KNOBS:
         near = get_close_matches(name[:40], KNOBS, 1)
         remedy = f"Did you mean {near[0]}?" if near else "`gpusearch run --help-all` lists them."

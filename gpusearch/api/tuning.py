@@ -2,7 +2,6 @@
 
 import os
 from contextlib import nullcontext
-from dataclasses import replace
 from time import monotonic
 from typing import Any
 
@@ -16,6 +15,8 @@ from gpusearch.errors import InputError
 from gpusearch.formats.destination import check_destination, promised_format, replacing
 from gpusearch.jobs.limits import TUNE_SECONDS
 from gpusearch.notices import LOGGER
+from gpusearch.rules.contact import CONTACTS
+from gpusearch.rules.refutation import refutation
 from gpusearch.runtime.status import COMPILING
 from gpusearch.tasks.find import Find
 from gpusearch.tuning.tuner import Tuner
@@ -65,7 +66,9 @@ def tune_until_stopped(
             raise InputError(f"Knobs are written as TOML, so {path} would mislead. Use .toml.")
         check_destination(path, [*asked.inputs, *knob_files(knobs)], truth("overwrite", overwrite))
     start = laid_over(knobs, asked.settings)
-    job = replace(asked, settings=start).new_job()
+    job = asked.with_knobs(start).new_job()
+    if job.problem.rules.contact in CONTACTS.values() and (proof := refutation(job.problem)):
+        raise InputError(f"There is no perfect game, and so nothing to tune: {proof}.")
     tuner, seconds = Tuner(job, asked.settings.chosen()), asked.stop.seconds or TUNE_SECONDS
 
     began, hardware = monotonic(), asked.hardware

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
@@ -27,6 +27,7 @@ class Request:
     problem: Problem | ProblemOptions  # options are posed only if there is no file to go on with
     inputs: Sequence[FileName] = ()  # the files that the problem is read from
     settings: Settings = field(default_factory=Settings)
+    from_knobs: frozenset[str] = frozenset()  # the settings that came by --knobs, and not as flags
     seed: int | None = None
     stop: Stop = field(default_factory=Stop)
     race: bool = False
@@ -54,7 +55,18 @@ class Request:
 
     def new_job(self) -> Job:
         seed = draw_seed() if self.seed is None else self.seed
-        return Job.new(self.task, self.posed(), self.settings, seed * self.task.has_seed)
+        problem = self.posed()
+        try:
+            return Job.new(self.task, problem, self.settings, seed * self.task.has_seed)
+        except InputError as error:
+            if any(flag(knob) in str(error) for knob in self.from_knobs):
+                raise InputError(f"{error} That knob comes from --knobs.") from None
+            raise
+
+    def with_knobs(self, settings: Settings) -> "Request":
+        """`settings` are its own, and those that --knobs adds."""
+        added = settings.chosen().keys() - self.settings.chosen().keys()
+        return replace(self, settings=settings, from_knobs=frozenset(added))
 
     def resumed_job(self, stored: Sequence[Job]) -> Job:
         """The last of a file's jobs that the options agree with, under today's revision."""
@@ -92,8 +104,9 @@ class Request:
             named.append(f"--seed (stored: {job.seed})")
         for knob, value in self.settings.chosen().items():
             if value not in ("auto", kept := getattr(job.settings, knob)):
-                named.append(f"{flag(knob)} (stored: {kept})")
-        return named + self.task.contradictions(job.task)
+                is_flag = knob not in self.from_knobs
+                named.append(f"{flag(knob)} (stored: {kept})" if is_flag else "--knobs")
+        return list(dict.fromkeys(named)) + self.task.contradictions(job.task)
 
 
 def draw_seed() -> int:

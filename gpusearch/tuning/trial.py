@@ -15,7 +15,7 @@ from gpusearch.engines.processor import Processor
 from gpusearch.jobs.batch import Batch, Outcome
 from gpusearch.jobs.job import Job
 from gpusearch.tuning.scores import Tally
-from gpusearch.tuning.visits import DISTANCES, Visits
+from gpusearch.tuning.visits import DISTANCES, FURTHEST, Visits
 
 _STEPS_A_LAUNCH = 1024  # for each slot, and so between two looks at it
 _LEAST_MEMBERS = 4  # on a thread: they meet the same load, and share the host's work
@@ -86,7 +86,7 @@ class _InTurn:
             batch = worker.advance()
             member.add(batch, self._clock() - began)
             deepest = batch.rows["deepest"][batch.rows["outcome"] != Outcome.SOLVED].astype(int)
-            np.add.at(member.visits, np.clip(self._pieces - deepest, 1, DISTANCES - 1), 1)
+            np.add.at(member.visits, np.clip(self._pieces - deepest, 1, FURTHEST), 1)
 
 
 class Trial:

@@ -16,6 +16,7 @@ from gpusearch.tuning.evolution import Evolution
 from gpusearch.tuning.scores import ENOUGH, Gain, Tally, predicted_rates
 from gpusearch.tuning.space import Space
 from gpusearch.tuning.trial import Trial
+from gpusearch.tuning.visits import FURTHEST
 
 _SPREAD = 1 / 12  # of a knob's range: for a weight, a factor of 1.4
 _BUDGET_FACTORS = 4.0 ** np.arange(-5, 3)
@@ -85,7 +86,7 @@ class Tuner:
         tallies = [trial.run(end, self._tick) for end in ends]
         self.rates = (tallies[-1].counts[:, 0] / tallies[-1].seconds).tolist()
         self.gain = scores.gain(tallies)
-        if self.gain.low <= 1:
+        if self.gain.low <= 1 or self.gain.distance == FURTHEST:
             self.best = self._job.settings
 
     def _trial(self, members: list[Settings]) -> Trial:
@@ -97,12 +98,13 @@ class Tuner:
 def best_budget(budgets: list[int], usual: int, tally: Tally) -> int:
     """Among rising budgets. Those that no restart used up ran the same search, and are pooled.
 
-    Their least stands for them if games came freely, since it frees a chain that gets stuck.
-    Otherwise the trial was too short to tell, and the usual budget stays.
+    Their least stands for them, since it frees a chain that gets stuck. Only games can show that
+    less than the usual budget will do: each restart earns visits, and a short trial sees none of
+    what a long one gains.
     """
     reached = int(max(np.flatnonzero(tally.spent), default=-1)) + 1
     budgets = budgets[: reached + 1]
     tally = Tally(*(np.add.reduceat(each, range(len(budgets))) for each in tally))
     best = int(predicted_rates(tally).argmax())
-    is_unknown = best == reached and tally.counts[best, 0] < ENOUGH
+    is_unknown = tally.counts[best, 0] < ENOUGH
     return max(budgets[best], usual) if is_unknown else budgets[best]

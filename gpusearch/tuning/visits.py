@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from gpusearch.engines.common.layout import HELD
 from gpusearch.engines.local.cohort import Nearest
 
-DISTANCES = 48  # the last stands for all that are further
+DISTANCES = 48
+FURTHEST = DISTANCES - 1  # which stands for all that are further, and so tells nothing
 LEAST_MOVED = 6  # more pieces than one step lifts, as a rule
 _NEVER = -1
 
@@ -32,7 +33,7 @@ class Visits:
         self._last_visit[nearest.restart != self._restart] = _NEVER
         self._restart = nearest.restart
         slots = np.flatnonzero(nearest.distance > 0)
-        moves, distance = nearest.moves[slots], np.minimum(nearest.distance[slots], DISTANCES - 1)
+        moves, distance = nearest.moves[slots], np.minimum(nearest.distance[slots], FURTHEST)
         self._last_down[slots] = down = np.where(
             moves == HELD, self._last_down[slots], self._launch
         )

@@ -19,6 +19,10 @@ _LISTED = 3
 _MOST_BARS, _BAR_WIDTH = 24, 24
 CAVEATS = {
     "walked": "Walked games stay near the game that they came from, so they are no fair sample.",
+    "enumerated": (
+        "These figures are exact for the games that the count kept, so they have no intervals. "
+        "If --keep left some out, the rest are no fair sample."
+    ),
 }
 
 

@@ -1,3 +1,5 @@
+import json
+import re
 import shutil
 
 import numpy as np
@@ -63,3 +65,15 @@ def test_a_run_without_games_says_so(fruitless):
 )
 def test_bad_usage_is_explained(mirrored, options, reason):
     assert reason in invoke("stats", mirrored, *options, expect=2).stderr
+
+
+def test_the_games_of_an_exact_count_have_no_intervals(made, tmp_path):
+    problem = "--board", "6x6", "--max-size", 3, "--colours", 2, "--family", "C2"
+    every = made("every.h5", "count", "--exact", *problem)
+    (group,) = answer("stats", every, "--maps")["groups"]
+    holes = pytest.approx(column(every, "holes").mean())
+    assert group["holes"] == {"value": holes, "low": None, "high": None}
+    assert not re.search(r'"(low|high)": [\[\], nul]*\d', json.dumps(group))
+    said = invoke("stats", every).stdout
+    assert "exact" in said and "95% intervals" not in said and not re.search(r"\(\S+ to ", said)
+    invoke("plot", "families", every, "-o", tmp_path / "families.png")

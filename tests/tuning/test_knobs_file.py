@@ -1,5 +1,7 @@
 """Files of knobs, as people edit them."""
 
+import json
+
 import pytest
 
 import gpusearch
@@ -31,6 +33,8 @@ def file(tmp_path, monkeypatch):
         ("Temperature = 40.0  # = 1.000\n--corner-bonus = '150'\nbudget = 1e6", "utf-8"),
         (f"```toml\n{CLEAN.replace('1000000', '“1,000,000”')}```", "utf-8"),
         (knobs_text(WANTED.chosen(), ["a name\nbudget = 1\x1b"]), "utf-8"),
+        (json.dumps(WANTED.chosen(), indent=2), "utf-8"),
+        (json.dumps({"gain": 1.5, "knobs": WANTED.chosen()}), "utf-16"),
     ],
 )
 def test_forms_that_mean_the_same(file, text, encoding):
@@ -51,12 +55,40 @@ def test_forms_that_mean_the_same(file, text, encoding):
         ("strategy = 'fast'", "one of auto, backtrack, refill"),
         ("balance_openers = 'no'", "true or false"),
         ("board = '12x13'", "part of the problem"),
+        ("time = 5", "Give it as --time"),
         ("Corner-Bonus = 2", "given twice"),
     ],
 )
 def test_mistakes_name_the_file_the_line_and_the_cause(file, line, complaint):
     said = invoke("run", "--knobs", file(f"corner_bonus = 1\n{line}\n"), expect=2).stderr
     assert "knobs.toml: line 2: " in said and complaint in said
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("No gain is sure.\n--strategy refill --budget 300\n", "These are flags"),
+        ('{"budget": 3,}', "neither TOML nor JSON"),
+        ('{"budget": 0}', "budget is a whole number"),
+    ],
+)
+def test_saved_output_that_is_no_file_of_knobs(file, text, complaint):
+    said = invoke("run", "--knobs", file(text), expect=2).stderr
+    assert "knobs.toml: " in said and complaint in said
+
+
+def test_all_that_tune_returns_serves_as_knobs():
+    assert laid_over({"gain": 1.5, "knobs": WANTED.chosen()}, Settings()) == WANTED
+
+
+def test_a_complaint_tells_which_knobs_came_from_the_file(file):
+    knobs = "--knobs", file("strategy = 'backtrack'\ntries = 7\nbudget = 9")
+    for command in ("optimise", "--minimise", "holes"), ("run", "--rules", "soma"):
+        assert "comes from --knobs" in invoke(*command, *knobs, expect=2).stderr
+    resumed = "run", "--restarts", 1, "--threads", 1, "-o", "run.h5", "--resume"
+    invoke(*resumed, "--budget", 50)
+    said = invoke(*resumed, *knobs, "--budget", 8, expect=2).stderr
+    assert "Error: --budget (stored: 50) and --knobs contradict run.h5" in said
 
 
 def test_flags_win_and_a_named_strategy_drops_the_knobs_of_the_other(file):

@@ -113,6 +113,12 @@ def test_the_choice_of_a_budget(games, spent, expected):
     assert best_budget([1, 10, 100, 1000], 1000, found) == expected
 
 
+def test_visits_may_raise_the_budget_but_only_games_lower_it():
+    budgets, spent = [1, 10, 100, 1000], [57, 14, 3, 1]
+    assert best_budget(budgets, 100, tally([[0, 9], [0, 90], [0, 9], [0, 9]], spent=spent)) == 100
+    assert best_budget(budgets, 100, tally([[0, 9], [0, 9], [0, 9], [0, 90]], spent=spent)) == 1000
+
+
 @pytest.mark.parametrize("strategy", LEAST)
 def test_the_space_follows_the_declarations_and_keeps_noise(strategy):
     work = job(strategy)

@@ -10,6 +10,7 @@ from gpusearch.engines.local import cohort
 from gpusearch.engines.local.defaults import tuned
 from gpusearch.tuning import trial, tuner
 from gpusearch.tuning.scores import Gain
+from gpusearch.tuning.visits import FURTHEST
 from tests.support import answer, invoke
 
 SMALL = {"board": "12x12", "max_size": 4, "family": "C1", "threads": 1, "backend": "cpu", "seed": 1}
@@ -67,6 +68,13 @@ def test_without_a_sure_gain_it_says_so_and_writes_the_defaults(monkeypatch):
         assert plain.signature == same.signature
 
 
+def test_a_gain_among_positions_far_from_any_game_is_none(monkeypatch):
+    monkeypatch.setattr(tuner.scores, "gain", lambda tallies: Gain(3, 2, 4, FURTHEST))
+    said = invoke("tune", *FLAGS, "--time", 1).stdout
+    assert "No gain is sure" in said and "47 pieces" not in said
+    assert not gpusearch.tune(**SMALL, knobs=POOR, time=1)["improved"]
+
+
 def test_ctrl_c_keeps_the_best_so_far(monkeypatch):
     run, calls = trial.Trial.run, itertools.count()
 
@@ -103,6 +111,7 @@ def test_other_engines_are_tuned_too(problem, knobs):
         ({"games": 5}, "Use --time"),
         ({"scheduler": "anywhere"}, "--scheduler"),
         ({"rules": "soma", "budget": 5}, "nothing to tune"),
+        ({"board": "9x11", "colours": 1}, "no perfect game.*286 edges"),
     ],
 )
 def test_it_refuses_before_any_work(tmp_path, options, complaint):

@@ -36,6 +36,7 @@ def command(files: tuple[str, ...], as_json: bool, maps: bool, **options: Any) -
     if not study.groups:
         say(study.why_no_games)
         return
-    console.print("Ranges are 95% intervals.", *study.notes)
+    has_ranges = any(group.tally.is_sample for group in study.groups)
+    console.print(*["Ranges are 95% intervals."] * has_ranges, *study.notes)
     if study.warning:
         console.print(f"\nWarning: {study.warning}", style="bold")

@@ -15,6 +15,7 @@ from gpusearch.analysis.tally import Interval
 from gpusearch.views.boards import palette
 from gpusearch.views.plots.charts import band
 from gpusearch.views.plots.panels import SERIES, Panel, legend, per_cent
+from gpusearch.words import counted
 
 _NO_GAME = "no restart was solved"
 
@@ -36,8 +37,12 @@ def _title(pool: Pool, study: Study) -> str:
     return f"{first}{' and others' * bool(others)}: {family}, {search_words(pool, study.pools)}"
 
 
+def _restarts(curve: BudgetCurve) -> str:
+    return counted(int(curve.watched[0]), "restart")
+
+
 def _draw_success(curve: BudgetCurve, axes: Axes) -> None:
-    _against_steps(axes, curve, curve.success, f"solved, of {curve.watched[0]:,} restarts")
+    _against_steps(axes, curve, curve.success, f"solved, of {_restarts(curve)}")
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter(per_cent)
 
@@ -47,6 +52,7 @@ def _draw_yield(curve: BudgetCurve, axes: Axes) -> None:
     _against_steps(axes, curve, per_million, "games per million steps")
     axes.set_ylim(bottom=0)
     if curve.best is None or curve.best_range is None:
+        axes.set_ylim(top=4 * per_million.high[-1])  # the bound is of use only at long budgets
         _verdict(axes, _NO_GAME)
         return
     axes.set_ylim(top=1.25 * per_million.high[per_million.value > 0].max())
@@ -71,11 +77,11 @@ def _draw_survival(curve: BudgetCurve, axes: Axes) -> None:
         marks = {"color": palette.INK, "markersize": 8, "gid": "series", "label": "cut off"}
         axes.plot(steps[cut], left.value[shown][cut], "|", **marks)  # type: ignore[arg-type]
     if curve.best is None:
-        axes.text(0.03, 0.03, _NO_GAME, color=SERIES[1], transform=axes.transAxes)
+        axes.text(0.5, 0.5, _NO_GAME, color=SERIES[1], ha="center", transform=axes.transAxes)
     elif curve.restarting_pays:
         best = {"gid": "series", "label": f"best budget, {curve.best:,}"}
         axes.axvline(curve.best, color=SERIES[1], linewidth=1, linestyle="--", **best)  # type: ignore[arg-type]
-    axes.set(xlabel="steps", ylabel=f"share of {curve.watched[0]:,} restarts")
+    axes.set(xlabel="steps", ylabel=f"share of {_restarts(curve)}")
     if lowest < 0.1:
         axes.set(yscale="log", ylim=(lowest / 2, 1.3))
         axes.yaxis.set_minor_formatter(NullFormatter())

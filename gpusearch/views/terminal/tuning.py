@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from gpusearch.tuning.visits import FURTHEST
 from gpusearch.words import counted, flag
 
 
@@ -11,6 +12,11 @@ def verdict(result: Mapping[str, Any], from_defaults: bool) -> str:
     if not result["complete"]:
         return (
             f"Stopped early. These are the best knobs so far, and were not checked against {old}."
+        )
+    if result["distance"] == FURTHEST:
+        return (
+            f"No gain is sure, so these are {old}. Too few different games or near misses turned "
+            "up to compare any knobs."
         )
     gain, low, high = (_figure(result[key]) for key in ("gain", "gain_low", "gain_high"))
     ratio = f"{gain} times ({low} to {high}, a 95% interval)"
