@@ -3,7 +3,7 @@
 A corridor of two or more squares runs along the rim from the defender's start, which is the
 attacker's goal. Bloqs close it, but for one door beside its last square. The defender's pawn is in
 it, nearer the start than the attacker's. A bloq there would cut a path, and the attacker must let
-the pawn slide, so the pawn goes to and fro and is never passed. tests/bloq/test_cork.py proves it.
+the pawn slide, so the pawn goes to and fro and is never passed. bench/cork.py proves it.
 """
 
 import numpy as np

@@ -11,6 +11,8 @@ defender's slide see; for 1, the one that stops the attacker's slide; for 2, tho
 attacker, which say whether it can still slide. For a path is never cut, nor a pawn shut in, by
 taking a bloq off. So it is enough to try every filling of the strip, every placing of the pawns,
 and every choice of those few other bloqs. Hands matter only in whether a bloq may be placed.
+
+bench/cork.py needs no such argument, but takes longer.
 """
 
 import inspect
