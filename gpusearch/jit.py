@@ -63,11 +63,17 @@ def is_cached(compiled: Any, items: np.dtype[Any] | None = None) -> bool:
 
     With `items`, it must have been for a first argument that is an array of those.
     """
-    signatures = list(getattr(compiled, "signatures", ()))
+    return any(items is None or first.dtype == _typed(items) for first, *_ in _signatures(compiled))
+
+
+_typed = cache(numba.from_dtype)
+
+
+def _signatures(compiled: Any) -> Iterator[Any]:
+    yield from getattr(compiled, "signatures", ())
     if files := getattr(getattr(compiled, "_cache", None), "_cache_file", None):
         listed = files._load_index().items()
-        signatures += [key[0] for key, name in listed if Path(files._data_path(name)).exists()]
-    return any(items is None or first.dtype == numba.from_dtype(items) for first, *_ in signatures)
+        yield from (key[0] for key, name in listed if Path(files._data_path(name)).exists())
 
 
 def _add_checksums(files: Any) -> None:

@@ -4,7 +4,7 @@ The order is part of the run file format: by piece, then orientation, then row a
 """
 
 from collections.abc import Collection, Iterable
-from functools import cache, singledispatch
+from functools import cache, cached_property, singledispatch
 from typing import NamedTuple
 
 import numpy as np
@@ -83,7 +83,14 @@ class Placements:
 
     def covering(self, squares: Iterable[Square]) -> Chosen:
         """Those that cover any of these squares."""
-        return np.asarray(np.isin(self.squares, list(squares)).any(axis=1))
+        marked = np.zeros(self.board.size, bool)
+        marked[list(squares)] = True
+        return np.asarray(marked.take(self._by_cell).any(axis=0))
+
+    @cached_property
+    def _by_cell(self) -> NDArray[np.intp]:
+        """`squares`, turned so that NumPy works along the long axis."""
+        return np.ascontiguousarray(self.squares.T, np.intp)
 
     def of(self, names: Collection[str]) -> Chosen:
         """Those of these pieces."""
@@ -91,7 +98,8 @@ class Placements:
 
     def names(self, chosen: Chosen | slice = slice(None)) -> list[str]:
         """The pieces that have one of the chosen placements, smallest first."""
-        return [self.pieces[number].name for number in sorted(set(self.piece[chosen].tolist()))]
+        used = np.flatnonzero(np.bincount(self.piece[chosen]))
+        return [self.pieces[number].name for number in used.tolist()]
 
     @cache  # noqa: B019 (the tables live as long as the program anyway)
     def images(self, symmetry: Symmetry) -> NDArray[np.intp]:
