@@ -191,3 +191,9 @@ def test_the_survival_plot_shows_the_restarts_without_a_game(long):
     rows = long.rows()
     solved = (rows["outcome"] == Outcome.SOLVED) & (rows["steps"] <= steps[:, None])
     np.testing.assert_allclose(shares, 1 - solved.mean(axis=1))
+
+
+def test_without_games_the_plot_is_scaled_to_the_bound_on_the_yield(fruitless):
+    bound = 1e6 / gpusearch.budget(fruitless)["steps_per_game_low"]
+    _, yields = (axes for axes in gpusearch.plot("budget", fruitless).axes if axes.get_title())
+    assert bound < yields.get_ylim()[1] < 10 * bound

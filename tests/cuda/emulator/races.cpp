@@ -40,7 +40,8 @@ void check_rewrite() {
     rewrite.address = nullptr;
 }
 
-void access(const void* address, size_t size, bool writing, void* code) {
+// Inlined, so that each hook has its own code for its size and direction.
+[[gnu::always_inline]] inline void access(const void* address, size_t size, bool writing, void* code) {
     if (!block_size.x || is_stack(address) || address == &thread) return;  // no launch yet, or private
     check_rewrite();
     const unsigned lane = thread.x % 32, me = 1u << lane;

@@ -14,10 +14,11 @@
 
 extern char __start_shared[] __attribute__((weak)), __stop_shared[] __attribute__((weak));
 
+using emulator::STACK_BYTES, emulator::stacks;
+alignas(64) char emulator::stacks[32][STACK_BYTES];
+
 namespace {
 constexpr int HOST = 32;
-constexpr size_t STACK_BYTES = 256 * 1024 + 192;  // not a power of two, to spread over the cache
-alignas(64) char stacks[32][STACK_BYTES];
 void lane_main();
 }  // namespace
 
@@ -109,7 +110,6 @@ void fault(const char* format, ...) {
 
 int setting(const char* name) { return atoi(getenv(name)); }
 bool is_shared(const void* address) { return address >= __start_shared && address < __stop_shared; }
-bool is_stack(const void* address) { return address >= stacks && address < stacks + 32; }
 
 }  // namespace emulator
 

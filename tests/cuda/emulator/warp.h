@@ -17,7 +17,9 @@ Word meet(Collective kind, unsigned mask, Word value, unsigned source, int line)
 [[noreturn]] void fault(const char* format, ...);
 int setting(const char* name);  // from the environment
 bool is_shared(const void* address);
-bool is_stack(const void* address);
+constexpr Word STACK_BYTES = 256 * 1024 + 192;  // not a power of two, to spread over the cache
+extern char stacks[32][STACK_BYTES];
+inline bool is_stack(const void* address) { return Word(address) - Word(stacks) < sizeof stacks; }
 void lane_pauses();    // these two tell the race checker, if it is linked in
 void warp_has_met(Collective kind);
 void touches_shared(const void* address, Word size, void* code);  // and these, banks.cpp
