@@ -7,7 +7,7 @@ from functools import cached_property
 from gpusearch.engines.cubes import engine as cubes
 from gpusearch.engines.engine import Engine
 from gpusearch.engines.exhaustive import engine as exhaustive
-from gpusearch.engines.local.defaults import settled, special_profile, tuned
+from gpusearch.engines.local.defaults import finding_weights, settled
 from gpusearch.engines.local.engine import Local
 from gpusearch.jobs.conditions import Condition, parse_condition
 from gpusearch.jobs.limits import DEFAULT_RESTARTS
@@ -68,8 +68,7 @@ def _settled_flat(settings: Settings, problem: Problem) -> Settings:
     constrained = problem.blocked or problem.covered or problem.central_hole or problem.presets
     plain = problem.rules.is_classic and not constrained and not problem.monomino_last
     strategy = "backtrack" if plain and problem.family in ("C4", "D2") else "refill"
-    profile = special_profile(problem) or ("pinwheel" if len(problem.images) == 4 else "roomy")
-    return settled(settings, problem, tuned(profile), strategy)
+    return settled(settings, problem, finding_weights(problem), strategy)
 
 
 _SETTLERS: dict[str, Callable[[Settings, Problem], Settings]] = {  # by contact rule

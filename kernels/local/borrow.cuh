@@ -59,7 +59,7 @@ DEVICE i64 best_loan(const Tables &tables, const Search &search, u32 colour, Rea
   return best;
 }
 
-// Moves the piece that gains most to an anchor among the `freed` squares. Returns those it left.
+// Moves the piece that gains most to a `freed` anchor. Returns the squares that it leaves.
 DEVICE Row borrow(const Tables &tables, Search &search, Row freed, Row closed, u32 salt) {
   Board &board = search.board;
   const Row empty = board.empty[lane()];

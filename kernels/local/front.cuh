@@ -37,20 +37,17 @@ DEVICE int spending(const Tables &tables, const Search &search) {
   return total(cost);
 }
 
-// By one level, unless it would leave too many gaps or small pieces behind.
-DEVICE void advance_front(const Tables &tables, Search &search) {
+// Whether the next level would leave few enough gaps and small pieces behind.
+DEVICE bool may_advance(const Tables &tables, const Search &search) {
   const Position &accepted = search.state.accepted;
-  const Row empty = accepted.empty[lane()];
   const int level = search.progress.depth + 1;
-  if (level > tables.last_level) return;
-  if (total(popcount(empty & behind(tables, level))) > tables.most_gaps[level]) return;
+  if (!FRONT || level > tables.last_level) return false;
+  if (total(popcount(accepted.empty[lane()] & behind(tables, level))) > tables.most_gaps[level]) return false;
   int small = 0;
 #pragma unroll 1
   for (int colour = 0; colour < FREE_COLOURS; colour++)
     for (int bank = 0; bank < BANKS; bank++)
       if (tables.small >> my_entry(bank) & 1 && is_behind(tables, level, lane_entry(accepted.moves, colour, bank)))
         small += tables.sizes[my_entry(bank)];
-  if (total(small) > tables.most_small[level]) return;
-  const int rise = total(front_energy(tables, level, empty) - front_energy(tables, level - 1, empty));
-  once([&] { search.progress.energy += rise, search.progress.depth = level; });
+  return total(small) <= tables.most_small[level];
 }

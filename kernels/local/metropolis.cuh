@@ -48,6 +48,17 @@ DEVICE void grow_penalties(const Tables &tables, Search &search) {
   });
 }
 
+DEVICE void advance_front(const Tables &tables, Search &search) {
+  Position &accepted = search.state.accepted;
+  const int level = search.progress.depth + 1;
+  copy_position(search.board, accepted);
+  int rise = -gap_energy(tables, search.board, level - 1);
+  if (level == tables.release_level)
+    accepted.empty[lane()] = search.board.empty[lane()] |= tables.reserved[lane()];
+  rise += gap_energy(tables, search.board, level);
+  once([&] { search.progress.energy += rise, search.progress.depth = level; });
+}
+
 // Tries one change, steered at this `strength`. True if the trial is a perfect game.
 DEVICE bool step(const Tables &tables, Control &control, Search &search, const u8 *leads, int strength) {
   Board &trial = search.board;
@@ -61,7 +72,7 @@ DEVICE bool step(const Tables &tables, Control &control, Search &search, const u
   } else {
     if (!(progress.steps & 15)) {
       grow_penalties(tables, search);
-      if (FRONT) advance_front(tables, search);
+      if (may_advance(tables, search)) advance_front(tables, search);
     }
     if (!ruin(tables, search, targets(tables, search.state.accepted, progress.depth, bits), bits)) return false;
     lift_small(tables, search, salt);
@@ -94,7 +105,7 @@ DEVICE bool step(const Tables &tables, Control &control, Search &search, const u
   }
   Row outside = stray_squares(tables, trial);
   int strays = count_strays(outside), flaw_cost = LOOSE_COST * loose + tables.stray_cost * strays;
-  bool solved = !(missing || loose || strays);
+  bool solved = !(missing || loose || strays) && (!FRONT || progress.depth >= tables.release_level);
   if ((solved && !STEERING) || energy + flaw_cost <= limit) {
     accept(tables, search);
     if (STRAY_KINDS) search.state.accepted.strays[lane()] = outside;

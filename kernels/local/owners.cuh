@@ -1,4 +1,4 @@
-// The map of owners: for each square of the accepted board, the piece that a step may lift there.
+// The map of owners: on each square of the accepted board, the piece that a step may lift.
 #pragma once
 #include "moves.cuh"
 

@@ -116,10 +116,10 @@ class Sizes(NamedTuple):
 
     @property
     def strips(self) -> list[tuple[int, int, int]]:
-        """Row, first column and width of each, in the square that pieces on its middle can reach."""
+        """What pieces on one anchor can reach: each strip's row, squares skipped, and width."""
         radius, side = self.cells - 1, 2 * self.cells - 1
         return [
-            (line, first := part + cut, min(max(side - cut - first, 0), STRIP_WIDTH))
+            (line, cut + part, min(max(side - 2 * cut - part, 0), STRIP_WIDTH))
             for part in range(0, side, STRIP_WIDTH)
             for line, cut in enumerate(map(abs, range(-radius, radius + 1)))
         ]
@@ -266,6 +266,8 @@ def layout(name: str) -> SimpleNamespace:
         spent_cost=("i4", entries),  # of a piece that lies near it
         front_gain=("i4", entries),  # of borrowing a piece to lie there
         **dict.fromkeys(("last_level", "front_width", "behind_cost", "near_cost"), "i4"),
+        reserved=board,  # these do not count as empty until it reaches the release level
+        release_level="i4",
         **dict.fromkeys(("aim_at_front", "aim_at_near_gaps"), "i4"),  # each with the chances before
         origin=by_piece,  # moves that a chain begins with, and may take back
         # For measures.

@@ -86,7 +86,7 @@ def best_loan(tables: Any, state: Any, colour: int, rows: int, salt: int) -> int
 
 @inlined
 def borrow(tables: Any, state: Any, freed: Lanes, closed: Lanes, salt: int) -> Lanes:
-    """Move the piece that gains most to an anchor among the `freed` squares. Returns those it left."""
+    """Move the piece that gains most to a `freed` anchor. Returns the squares that it leaves."""
     work, position = state.work, state.work.position
     empty = load(position.empty, 0)
     freed &= among_three(empty)

@@ -19,6 +19,8 @@ from gpusearch.words import flag
 TUNED = Path(__file__).with_name("tuned.json")
 _LOOSE = 0.25  # the share of spare squares above which variety matters more than speed
 _LOOSE_OWN_SET = 0.4  # the same for other sets, whose large pieces pack less tightly
+_PACKED = 0.025  # the share of spare squares up to which a front pays
+_FRONT_SQUARES = 300  # and the least squares to cover
 _CROWDED = 0.7  # the share of a board's edges above which a lone colour is short of room
 
 
@@ -60,6 +62,23 @@ def settled(
         if problem.covered and not problem.central_hole:  # other weights were tuned without strays
             usual["stray_cost"] = tuned("cover")["stray_cost"]
     return Settings(**(usual | chosen))
+
+
+def finding_weights(problem: Problem) -> dict[str, int]:
+    """Refill's weights where any game will do."""
+    profile = special_profile(problem) or ("pinwheel" if len(problem.images) == 4 else "roomy")
+    if profile not in ("tight", "full", "central"):
+        return tuned(profile)
+    if _suits_a_front(problem):
+        return tuned("front round a central hole" if profile == "central" else "front")
+    return tuned(profile) | tuned("borrow where games are rare")
+
+
+def _suits_a_front(problem: Problem) -> bool:
+    """With symmetry, fewer pieces or more room, the gaps are soon gone all at once."""
+    is_whole = len(problem.free_colours) == 4 and not problem.is_completion
+    is_packed = problem.central_hole or problem.spare <= _PACKED * len(problem.usable)
+    return is_whole and is_packed and problem.needed >= _FRONT_SQUARES
 
 
 def special_profile(problem: Problem) -> str | None:

@@ -10,7 +10,7 @@ from gpusearch.jobs.conditions import Filter
 from gpusearch.jobs.goal import Goal
 from gpusearch.jobs.job import Job
 
-REVISIONS = {"backtrack": 1, "refill": 1, "walk": 1, "optimise": 1, "finish": 1}
+REVISIONS = {"backtrack": 1, "refill": 2, "walk": 1, "optimise": 1, "finish": 1}
 
 
 @dataclass(frozen=True)

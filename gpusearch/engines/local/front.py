@@ -8,7 +8,7 @@ it, and those of the next few levels.
 
 from typing import Any
 
-from gpusearch.engines.common.lanes import Lanes, bit_counts, load, lowest_bit, signed, total
+from gpusearch.engines.common.lanes import Lanes, bit_counts, load, lowest_bit, total
 from gpusearch.engines.common.layout import BOXED, LANES, SPOTS
 from gpusearch.engines.common.moves import spot, unpack
 from gpusearch.jit import inlined
@@ -59,22 +59,16 @@ def spending(tables: Any, state: Any, colour: int, moved: int) -> int:
 
 
 @inlined
-def advance_front(tables: Any, state: Any) -> None:
-    """By one level, unless it would leave too many gaps or small pieces behind."""
-    progress, empty = state.progress, load(state.accepted.empty, 0)
-    level = progress.depth + 1
+def may_advance(tables: Any, state: Any) -> bool:
+    """Whether the next level would leave few enough gaps and small pieces behind."""
+    level, empty = state.progress.depth + 1, load(state.accepted.empty, 0)
     if level > tables.last_level:
-        return
+        return False
     if total(bit_counts(empty & behind(tables, level))) > tables.most_gaps[level]:
-        return
+        return False
     small = 0
     for colour in range(tables.colours):
-        entries = signed(tables.small)
-        while entries:
-            entry, entries = lowest_bit(entries), entries & (entries - 1)
+        for entry in tables.small_entries[: tables.small_count]:
             move = state.accepted.moves[colour, entry]
             small += tables.sizes[entry] * is_behind(tables, level, move)
-    if small <= tables.most_small[level]:
-        progress.energy += total(front_energy(tables, level, empty))
-        progress.energy -= total(front_energy(tables, level - 1, empty))
-        progress.depth = level
+    return bool(small <= tables.most_small[level])

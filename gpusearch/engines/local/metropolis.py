@@ -15,6 +15,7 @@ from gpusearch.engines.common.lanes import (
     bit_counts,
     load,
     load_entries,
+    store,
     store_entries,
     total,
     union,
@@ -22,7 +23,7 @@ from gpusearch.engines.common.lanes import (
 from gpusearch.engines.common.layout import ANY_KEY, LOOSE_COST, STRENGTH_BITS, THRESHOLDS
 from gpusearch.engines.common.moves import reach
 from gpusearch.engines.common.rng import random_word
-from gpusearch.engines.local.front import advance_front, behind, front_energy, near, spending
+from gpusearch.engines.local.front import behind, front_energy, may_advance, near, spending
 from gpusearch.engines.local.measures import objective
 from gpusearch.engines.local.restart import (
     near_miss,
@@ -88,6 +89,16 @@ def grow_penalties(tables: Any, state: Any) -> None:
 
 
 @inlined
+def advance_front(tables: Any, state: Any) -> None:
+    progress, position = state.progress, state.accepted
+    before = gap_energy(tables, position, progress.depth)
+    progress.depth += 1
+    if progress.depth == tables.release_level:
+        store(position.empty, 0, load(position.empty, 0) | load(tables.reserved, 0))
+    progress.energy += gap_energy(tables, position, progress.depth) - before
+
+
+@inlined
 def step(tables: Any, control: Any, state: Any, leads: Any, strength: int) -> bool:
     """Try one change, steered at this `strength`. True if the trial is a perfect game."""
     progress = state.progress
@@ -101,7 +112,8 @@ def step(tables: Any, control: Any, state: Any, leads: Any, strength: int) -> bo
     else:
         if not progress.steps & 15:
             grow_penalties(tables, state)
-            advance_front(tables, state)
+            if may_advance(tables, state):
+                advance_front(tables, state)
         if not ruin(tables, state, targets(tables, state.accepted, progress.depth, bits), bits):
             return False
         lift_small(tables, state, salt)
@@ -138,7 +150,7 @@ def step(tables: Any, control: Any, state: Any, leads: Any, strength: int) -> bo
             return False
     strays = find_strays(tables, trial)
     flaw_cost = LOOSE_COST * loose + tables.stray_cost * strays
-    solved = not (missing or loose or strays)
+    solved = not (missing or loose or strays) and progress.depth >= tables.release_level
     if (solved and not tables.steering) or energy + flaw_cost <= limit:
         accept(tables, state)
         progress.missing, progress.flaw_cost, progress.objective = missing, flaw_cost, steered

@@ -44,8 +44,12 @@ def fill_weights(tables: Any, job: Job, given_stay: bool) -> None:
         tables[name] = _chances(getattr(knobs, name))
     if not tables["small_count"]:
         tables["small_lifts"] = 0
-    if knobs.front_cost:
-        _fill_front(tables, job, knobs)
+    if knobs.front_cost and fill_front(tables, job, knobs):
+        tables["near_cost"] = knobs.front_cost // tables["images"]
+        tables["behind_cost"] = 3 * tables["near_cost"] // 2  # on top of that
+        tables["aim_at_front"] = tables["roaming"] + _chances(knobs.front_aim // 3)
+        tables["aim_at_near_gaps"] = tables["roaming"] + _chances(knobs.front_aim)
+        tables["front_gain"] = SQUARE * tables["sizes"] - tables["spent_cost"] // 2
     tables["thresholds"] = exponential(knobs.temperature)
     _fill_patches(tables, knobs.window or SQUARE, job.problem.rules.board.lattice == "triangle")
 
@@ -68,17 +72,6 @@ def _fill_first_weights(tables: Any, knobs: dict[str, Any]) -> None:
 
 def _chances(percentage: int) -> int:
     return round(k.CHANCES * percentage / 100)
-
-
-def _fill_front(tables: Any, job: Job, knobs: SimpleNamespace) -> None:
-    fill_front(tables, job.problem, knobs)
-    if not tables["last_level"]:
-        return
-    tables["near_cost"] = knobs.front_cost // tables["images"]
-    tables["behind_cost"] = 3 * tables["near_cost"] // 2
-    tables["aim_at_front"] = tables["roaming"] + _chances(knobs.front_aim // 3)
-    tables["aim_at_near_gaps"] = tables["roaming"] + _chances(knobs.front_aim)
-    tables["front_gain"] = SQUARE * tables["sizes"] - tables["spent_cost"] // 2
 
 
 def _fill_pieces(tables: Any, job: Job, knobs: SimpleNamespace, given_stay: bool) -> None:
