@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpusearch.engines.engine import Engine
-from gpusearch.engines.population.defaults import default_budget
+from gpusearch.engines.population.defaults import default_budget, is_full
 from gpusearch.engines.population.engine import Population
 from gpusearch.errors import InputError
 from gpusearch.jobs.limits import COUNT_RESTARTS, COUNT_SECONDS
@@ -43,7 +43,7 @@ class Weighing(Task):
         return Settings(budget=settings.budget or default_budget(problem))
 
     def engine(self, problem: Problem, settings: Settings) -> Engine:
-        return Population()
+        return Population(is_full(problem))
 
     def sampler(self, settings: Settings) -> str:
         return "annealing, with weights"

@@ -14,6 +14,7 @@ import numpy as np
 from gpusearch.devices.hardware import Hardware
 from gpusearch.engines.engine import Engine
 from gpusearch.engines.population.arithmetic import NATS_PER_UNIT, POINT, log2, power
+from gpusearch.engines.population.defaults import is_full
 from gpusearch.engines.population.engine import Population
 from gpusearch.jobs.job import MAX_RESTART, Job
 from gpusearch.jobs.limits import DEFAULT_GAMES
@@ -38,7 +39,7 @@ class Sample(Weighing):
     kind = command = "sample"
 
     def engine(self, problem: Problem, settings: Settings) -> Engine:
-        return Population(self.floor)
+        return Population(is_full(problem), self.floor)
 
     def default_stop(self, problem: Problem) -> Stop:
         return Stop(games=DEFAULT_GAMES)

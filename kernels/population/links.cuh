@@ -66,25 +66,25 @@ DEVICE bool is_rooted(const SharedScratch &scratch, int colour, Entries pieces, 
 DEVICE bool is_sound(const Guide &guide, const SharedScratch &scratch, int colour) {
   Entries down = entries_down(scratch, colour), movable = guide.movable[colour];
   if (movable & ~down) return is_rooted(scratch, colour, down & movable, down);
-  bool can_end = !(down & guide.singles);
-  for (Entries singles = down & guide.singles; singles; singles &= singles - 1) {
+  bool can_end = !(down & guide.finishers);
+  for (Entries singles = down & guide.finishers; singles; singles &= singles - 1) {
     Entries rest = down ^ (singles & (0 - singles));
     can_end |= is_rooted(scratch, colour, rest, rest);
   }
   return can_end && is_rooted(scratch, colour, down, down);
 }
 
-// How many pieces of a sound colour could have been the last to be added.
-DEVICE int removable(const Guide &guide, const SharedScratch &scratch, int colour) {
+// Those pieces of a sound colour that could have been the last to be added.
+DEVICE Entries removable(const Guide &guide, const SharedScratch &scratch, int colour) {
   Entries down = entries_down(scratch, colour), added = down & guide.movable[colour];
   Entries leaves = added & entries_where([&](int bank) {
     const Entries links = scratch.links[colour][my_entry(bank)];
     return popcount(links & down) < 2 && !(links & OPENS);
   });
-  int count = popcount(leaves);
+  Entries found = leaves;
   for (Entries left = added ^ leaves; left; left &= left - 1) {
     Entries piece = left & (0 - left);
-    count += is_rooted(scratch, colour, added ^ piece, down ^ piece);
+    if (is_rooted(scratch, colour, added ^ piece, down ^ piece)) found |= piece;
   }
-  return count;
+  return found;
 }

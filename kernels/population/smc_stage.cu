@@ -5,9 +5,11 @@
 #define SHORT_OF_REGISTERS  // see `lane`
 #include "flaws.cuh"
 #include "gibbs.cuh"
+#include "snags.cuh"
 
 // What a step draws with its salt. The items of `draw` count up from 0.
-constexpr int COLOUR = -1, ENTRY = -2, ACCEPT = -3;
+constexpr int COLOUR = -1, ENTRY = -2, ACCEPT = -3, SURVIVE = -4;
+constexpr int SHARE_BITS = 28;  // so that a share times the sum of all shares fits 63 bits
 
 // What a warp is working on. It stays in shared memory, which spares registers.
 struct Workspace {
@@ -52,6 +54,18 @@ DEVICE int load_board(const Tables &tables, const Guide &guide, const Stage &sta
   return rise;
 }
 
+// The board's strays, as this stage counts them.
+DEVICE int strays_in(const Tables &tables, const Guide &guide, const Stage &stage,
+                     const SharedScratch &scratch) {
+  if (STRAY_KINDS == SNAGS) return stage.stray_energy ? count_snags(tables, guide, scratch) : 0;
+  return count_strays(stray_squares(tables, scratch.board));
+}
+
+// True with the chance that a rise in energy leaves.
+DEVICE bool survives(const Guide &guide, Salt salt, int item, int rise) {
+  return rise <= 0 || uniform(salt, item, weight_of(guide, 0)) < weight_of(guide, rise);
+}
+
 // Trades a random piece for any that its colour holds. Returns the strays afterwards.
 DEVICE int mutate(const Tables &tables, const Guide &guide, const Stage &stage, SharedScratch &scratch,
                   Salt salt, int strays) {
@@ -68,13 +82,32 @@ DEVICE int mutate(const Tables &tables, const Guide &guide, const Stage &stage, 
   }
   add(tables, guide, scratch, drawn.piece, drawn.move);
   if (is_sound(guide, scratch, colour)) {
-    int now = count_strays(stray_squares(tables, scratch.board));
-    u64 threshold = weight_of(guide, stage.stray_energy * (now - strays));
-    if (now <= strays || uniform(salt, ACCEPT, weight_of(guide, 0)) < threshold) return now;
+    int now = strays_in(tables, guide, stage, scratch);
+    if (survives(guide, salt, ACCEPT, stage.stray_energy * (now - strays))) return now;
   }
   take(tables, scratch, drawn.piece);
   add(tables, guide, scratch, old_piece, old_move);
   return strays;
+}
+
+// A board is reached once for each piece that could have come last, so these share its weight.
+//
+// On a full board a piece's share follows the guide's weight of the board without it. Equal
+// shares would let the rarest ways of reaching a board carry most of the count.
+DEVICE u64 share_of(const Guide &guide, const Stage &stage, SharedScratch &scratch, int piece, u64 weight) {
+  Entries left = removable(guide, scratch, stage.colour);
+  if (STRAY_KINDS != SNAGS) return weight / popcount(left);
+  u64 shares = 0, own = 0;
+  publish(scratch, stage.colour);
+  for (; left; left &= left - 1) {
+    const int entry = lowest_bit(left), move = move_made(scratch.board, stage.colour * ENTRIES + entry);
+    const int energy = energy_of(guide, stage, scratch.sites, entry, move);
+    const u64 share = 1ull << lesser(energy / ENERGY_PER_BIT, SHARE_BITS);
+    shares += share;
+    if (entry == entry_of(piece)) own = share;
+  }
+  __syncwarp();
+  return weight / shares * own + weight % shares * own / shares;
 }
 
 // Adds a try's weight to the chain's. True if the chain now holds its outcome.
@@ -88,9 +121,13 @@ DEVICE bool try_growing(const Tables &tables, const Guide &guide, Workspace &hot
     drawn = draw(tables, guide, stage, scratch, stage.colour, salt);
     if (!drawn.total) return false;
     add(tables, guide, scratch, drawn.piece, drawn.move);
-    // Each board is reached once for each piece that could have come last.
-    bool sound = is_sound(guide, scratch, stage.colour);
-    weight = sound ? drawn.total / removable(guide, scratch, stage.colour) : 0;
+    bool lives = is_sound(guide, scratch, stage.colour);
+    if (STRAY_KINDS == SNAGS && lives) {
+      // Snags are judged now, so that the chain's one outcome is not wasted on them.
+      const int snag_energy = hot.after->stray_energy * strays_in(tables, guide, *hot.after, scratch);
+      lives = survives(guide, salt, SURVIVE, snag_energy - stage.stray_energy * strays);
+    }
+    weight = lives ? share_of(guide, stage, scratch, drawn.piece, drawn.total) : 0;
   }
   Chain &chain = *hot.chain;
   once([&] { chain.weight += weight; });
@@ -108,7 +145,7 @@ DEVICE void run_chain(const Tables &tables, const Guide &guide, Workspace &hot) 
   load_board(tables, guide, stage, *after, scratch, *chain);
   for (int colour = 0; colour < FREE_COLOURS; colour++)
     if (!is_sound(guide, scratch, colour)) return;
-  int strays = count_strays(stray_squares(tables, scratch.board)), strays_before = strays;
+  int strays = strays_in(tables, guide, stage, scratch), strays_before = strays;
   once([&] { hot.step = 0; });
   for (; step < stage.tries * (MOVES_PER_TRY + 1); once([&] { hot.step++, hot.salt++; }))
     if (step % (MOVES_PER_TRY + 1) < MOVES_PER_TRY)
@@ -116,8 +153,9 @@ DEVICE void run_chain(const Tables &tables, const Guide &guide, Workspace &hot) 
     else if (try_growing(tables, guide, hot, salt, strays))
       strays_before = strays;
   int energy = load_board(tables, guide, stage, *after, scratch, *chain);
-  energy += after->stray_energy * count_strays(stray_squares(tables, scratch.board)) -
-            stage.stray_energy * strays_before;
+  const int rise = after->stray_energy * strays_in(tables, guide, *after, scratch) -
+                   stage.stray_energy * strays_before;
+  energy += STRAY_KINDS == SNAGS ? lesser(rise, 0) : rise;  // the try bore the rest
   once([&] { hot.chain->energy = energy; });
 }
 

@@ -79,6 +79,7 @@ FULL_WEIGHT_BITS = 38
 NEEDS = 3  # groups that a new piece must join; any further ones are checked afterwards
 MOVES_PER_TRY = 4
 NO_COLOUR = -1
+SNAGS = 4  # the only kind of stray on a full board; see `population.snags`
 
 CONSTANTS = {name: value for name, value in globals().items() if name.isupper()}
 _VECTOR_BYTES = 16
@@ -307,7 +308,8 @@ def layout(name: str) -> SimpleNamespace:
         weights=("u8", MAX_ENERGY + 1),
         halos=(records.Halo, shapes),
         **dict.fromkeys(("movable", "openers"), (entry_set, COLOURS)),
-        singles=entry_set,  # of which one must be able to come last
+        singles=entry_set,  # the entries of one square
+        finishers=entry_set,  # of which one must be able to come last
     )
     records.Stage = _record(
         piece_energies=("i2", entries),

@@ -94,11 +94,18 @@ def covering(shape: Any, rows: Any, first: int) -> Lanes:
 
 
 @inlined
-def places_of(tables: Any, scratch: Any, colour: int, number: int, needs: int, opens: int) -> Lanes:
+def fitting_places(tables: Any, scratch: Any, number: int) -> Lanes:
+    """Those at which a shape lies on open squares only."""
     shape = tables.shapes[number & 511]
     places = load(tables.origins, number * LANES)
     for cell in range(len(shape.down)):
         places &= load(scratch.open, shape.down[cell]) >> shape.across[cell]
+    return places
+
+
+@inlined
+def places_of(tables: Any, scratch: Any, colour: int, number: int, needs: int, opens: int) -> Lanes:
+    shape, places = tables.shapes[number & 511], fitting_places(tables, scratch, number)
     if ballot(places):
         attached = covering(shape, scratch.needs, 0)
         if opens:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from gpusearch.engines.common import layout as k
 from gpusearch.engines.common.encoding import Encoding
 from gpusearch.engines.population.arithmetic import LN2, NATS_PER_UNIT, POINT, ROOTS, log2, power
-from gpusearch.engines.population.defaults import is_cramped_toy
+from gpusearch.engines.population.defaults import is_cramped_toy, is_full
 from gpusearch.rules.problem import Problem
 
 _NATS_PER_ENERGY = LN2 / k.ENERGY_PER_BIT
@@ -31,10 +31,12 @@ class Tuning(NamedTuple):
     size: tuple[float, ...] = (0.4, 0.4, 0.8)  # for each covered square
     link: tuple[float, ...] = (0.0, 0.3, 0.1)  # for each corner shared within a colour
     stray: tuple[float, ...] = (0.0, 0.0, 0.0)  # against each gap in a cover, or off the centre
+    snags: tuple[float, ...] = ()  # against each snag, in the stages that add the last few pieces
     outline: float = 0.2  # for each edge of a piece
     orientations: float = 0.8  # against the logarithm of their number
     knee: float = 0.7
     lateness: float = 3.0  # a stage's share of the steps grows as this power of its progress
+    last_shares: tuple[float, ...] = ()  # factors on the shares of the last few stages
     fading_stages: int = 4  # stages with every piece down, in which the guide fades
     depth: float = 8.0  # a chain's mean steps for each chain of a population
 
@@ -44,6 +46,8 @@ def tuning_for(problem: Problem) -> Tuning:
     spare = problem.spare / len(problem.usable)
     if is_cramped_toy(problem):
         return _CRAMPED_TOY
+    if is_full(problem):
+        return _FULL
     if problem.central_hole:
         return Tuning(rim=(0.15, 0.45, 0.5), stray=(0.0, 0.1, 0.5))
     rim = [_between(spare, (0, 0.11, 0.4), (tight, usual, 0)) for tight, usual in _RIM]
@@ -52,6 +56,16 @@ def tuning_for(problem: Problem) -> Tuning:
 
 _COVER = 0.0, 0.3, 0.8
 _RIM = (0.15, 0.15), (0.45, 0.28), (0.6, 0.18)
+# With the last piece in hand a board can hardly change, so the steps go to the stages before.
+_FULL = Tuning(
+    rim=(0.15, 0.45, 0.6),
+    link=(0.0, 0.25, 0.3),
+    snags=(0.17, 0.3, 0.45, 0.6, 0.9, 3.0),
+    lateness=5.0,
+    last_shares=(0.7, 0.05, 0.01),
+    fading_stages=1,
+    depth=3.0,
+)
 # A strong guide would all but hide most of a toy's games, and the count would look sure and be
 # low. Gibbs moves achieve little there, so the steps go to a wide population.
 _CRAMPED_TOY = Tuning(
@@ -90,9 +104,13 @@ def plan_schedule(problem: Problem, budget: int) -> Schedule:
     progress = np.minimum((np.arange(len(colours)) + 1) / max(len(turns), 1), 1)
     fading = np.minimum(np.arange(len(colours), 0, -1) / (tuning.fading_stages + 1), 1)
     _fill_stages(stages[:-1], problem, tuning, progress, fading)
+    for stage, nats in zip(stages[1 : len(turns)][::-1], tuning.snags[::-1], strict=False):
+        stage["stray_energy"] = round(nats / _NATS_PER_ENERGY)
 
     shares = np.array([power(each, tuning.lateness) for each in progress])
     shares[len(turns) :] /= 4
+    for back, factor in enumerate(tuning.last_shares[::-1][: len(shares)], start=1):
+        shares[-back] *= factor
     tries = shares / math.fsum(shares) * budget / STEPS_PER_TRY
     balanced = math.sqrt(budget / len(colours) / tuning.depth)
     most_tries = _MOST_TRIES[k.layout_name(problem.rules)]
@@ -163,5 +181,6 @@ def guide_table(problem: Problem, opening: Any) -> NDArray[np.void]:
         opener = problem.openers[colour]
         guide["openers"][free] = entries([opener] if opener else rules.hand)
         guide["movable"][free] = (1 << np.flatnonzero(opening["moves"][free] == k.HELD)).sum()
-    guide["singles"] = entries([problem.rules.monomino] if problem.monomino_last else [])
+    guide["singles"] = entries([name for name in rules.hand if rules.sizes[name] == 1])
+    guide["finishers"] = entries([problem.rules.monomino] if problem.monomino_last else [])
     return array

@@ -67,7 +67,7 @@ def is_sound(guide: Any, scratch: Any, colour: int) -> bool:
     down, movable = signed(scratch.down[colour]), signed(guide.movable[colour])
     if movable & ~down:
         return is_rooted(scratch, colour, down & movable, down)
-    singles = down & guide.singles
+    singles = down & guide.finishers
     can_end = not singles
     while singles:
         rest = down ^ singles & -singles
@@ -78,10 +78,10 @@ def is_sound(guide: Any, scratch: Any, colour: int) -> bool:
 
 @inlined
 def removable(guide: Any, scratch: Any, colour: int) -> int:
-    """How many pieces of a sound colour could have been the last to be added."""
+    """Those pieces of a sound colour that could have been the last to be added."""
     down = signed(scratch.down[colour])
     added = left = down & guide.movable[colour]
-    count = 0
+    found = 0
     while left:
         entry = lowest_bit(left)
         left &= left - 1
@@ -89,5 +89,6 @@ def removable(guide: Any, scratch: Any, colour: int) -> int:
             popcount(scratch.links[colour, entry] & down) + 2 * (scratch.roots[colour] >> entry & 1)
             < 2
         )
-        count += is_leaf or is_rooted(scratch, colour, added ^ 1 << entry, down ^ 1 << entry)
-    return count
+        could = is_leaf or is_rooted(scratch, colour, added ^ 1 << entry, down ^ 1 << entry)
+        found |= could << entry
+    return found

@@ -13,18 +13,21 @@ from gpusearch.engines.common.flaws import find_strays
 from gpusearch.engines.common.lanes import (
     load_entries,
     lowest_bit,
+    popcount,
     signed,
     store_entries,
 )
-from gpusearch.engines.common.layout import BOXED, MOVES_PER_TRY, NO_COLOUR
+from gpusearch.engines.common.layout import BOXED, ENERGY_PER_BIT, MOVES_PER_TRY, NO_COLOUR, SNAGS
 from gpusearch.engines.common.moves import copy_position, lift, put
 from gpusearch.engines.common.rng import random_word, stream_of
 from gpusearch.engines.population.gibbs import any_entry, draw, energy_of, uniform, weight_of
 from gpusearch.engines.population.links import is_sound, link, removable
+from gpusearch.engines.population.snags import count_snags
 from gpusearch.jit import inlined, kernel
 
 # What a step draws with its salt. The items of `draw` count up from 0.
-_COLOUR, _ENTRY, _ACCEPT = -1, -2, -3
+_COLOUR, _ENTRY, _ACCEPT, _SURVIVE = -1, -2, -3, -4
+_SHARE_BITS = 28  # so that a share times the sum of all shares fits 63 bits
 
 
 @inlined
@@ -62,6 +65,20 @@ def load_board(tables: Any, guide: Any, stage: Any, after: Any, scratch: Any, ch
 
 
 @inlined
+def strays_in(tables: Any, guide: Any, stage: Any, scratch: Any) -> int:
+    """The board's strays, as this stage counts them."""
+    if tables.stray_kinds == SNAGS:
+        return count_snags(tables, guide, scratch) if stage.stray_energy else 0
+    return find_strays(tables, scratch.position)
+
+
+@inlined
+def survives(guide: Any, salt: Any, item: int, rise: int) -> bool:
+    """True with the chance that a rise in energy leaves."""
+    return rise <= 0 or uniform(salt, item, weight_of(guide, 0)) < weight_of(guide, rise)
+
+
+@inlined
 def mutate(tables: Any, guide: Any, stage: Any, scratch: Any, salt: Any, strays: int) -> int:
     """Trade a random piece for any that its colour holds. Returns the strays afterwards."""
     colour = uniform(salt, _COLOUR, tables.colours)
@@ -78,9 +95,8 @@ def mutate(tables: Any, guide: Any, stage: Any, scratch: Any, salt: Any, strays:
         return strays
     add(tables, guide, scratch, piece, move)
     if is_sound(guide, scratch, colour):
-        now = find_strays(tables, scratch.position)
-        threshold = weight_of(guide, stage.stray_energy * (now - strays))
-        if now <= strays or uniform(salt, _ACCEPT, weight_of(guide, 0)) < threshold:
+        now = strays_in(tables, guide, stage, scratch)
+        if survives(guide, salt, _ACCEPT, stage.stray_energy * (now - strays)):
             return now
     take(tables, scratch, piece)
     add(tables, guide, scratch, old_piece, old_move)
@@ -88,8 +104,31 @@ def mutate(tables: Any, guide: Any, stage: Any, scratch: Any, salt: Any, strays:
 
 
 @inlined
+def share_of(tables: Any, guide: Any, stage: Any, scratch: Any, piece: int, weight: int) -> int:
+    """A board is reached once for each piece that could have come last, so these share its weight.
+
+    On a full board a piece's share follows the guide's weight of the board without it. Equal
+    shares would let the rarest ways of reaching a board carry most of the count.
+    """
+    position, colour = scratch.position, stage.colour
+    left = removable(guide, scratch, colour)
+    if tables.stray_kinds != SNAGS:
+        return weight // popcount(left)
+    shares = own = 0
+    while left:
+        entry = lowest_bit(left)
+        left &= left - 1
+        energy = energy_of(guide, stage, position, colour, entry, position.moves[colour, entry])
+        share = 1 << min(energy // ENERGY_PER_BIT, _SHARE_BITS)
+        shares += share
+        if entry == entry_of(tables, piece):
+            own = share
+    return weight // shares * own + weight % shares * own // shares
+
+
+@inlined
 def try_growing(
-    tables: Any, guide: Any, stage: Any, scratch: Any, chain: Any, salt: Any, strays: int
+    tables: Any, guide: Any, stage: Any, after: Any, scratch: Any, chain: Any, salt: Any, strays: int
 ) -> bool:
     """Add a try's weight to the chain's. True if the chain now holds its outcome."""
     weight, piece, grown = weight_of(guide, 0), 0, False
@@ -98,9 +137,12 @@ def try_growing(
         grown = weight > 0
         if grown:
             add(tables, guide, scratch, piece, move)
-            # Each board is reached once for each piece that could have come last.
-            sound = is_sound(guide, scratch, stage.colour)
-            weight = weight // removable(guide, scratch, stage.colour) if sound else 0
+            lives = is_sound(guide, scratch, stage.colour)
+            if lives and tables.stray_kinds == SNAGS:
+                # Snags are judged now, so that the chain's one outcome is not wasted on them.
+                snag_energy = after.stray_energy * strays_in(tables, guide, after, scratch)
+                lives = survives(guide, salt, _SURVIVE, snag_energy - stage.stray_energy * strays)
+            weight = share_of(tables, guide, stage, scratch, piece, weight) if lives else 0
     elif stage.last and strays:
         weight = 0
     chain.weight += np.uint64(weight)
@@ -122,16 +164,17 @@ def run_chain(tables: Any, guide: Any, stage: Any, after: Any, scratch: Any, cha
     for colour in range(tables.colours):
         if not is_sound(guide, scratch, colour):
             return
-    strays = strays_before = find_strays(tables, scratch.position)
+    strays = strays_before = strays_in(tables, guide, stage, scratch)
     for step in range(stage.tries * (MOVES_PER_TRY + 1)):
         salt = stream + np.uint64(step)
         if step % (MOVES_PER_TRY + 1) < MOVES_PER_TRY:
             strays = mutate(tables, guide, stage, scratch, salt, strays)
-        elif try_growing(tables, guide, stage, scratch, chain, salt, strays):
+        elif try_growing(tables, guide, stage, after, scratch, chain, salt, strays):
             strays_before = strays
     chain.energy = load_board(tables, guide, stage, after, scratch, chain)
-    strays = find_strays(tables, scratch.position)
-    chain.energy += after.stray_energy * strays - stage.stray_energy * strays_before
+    strays = strays_in(tables, guide, after, scratch)
+    rise = after.stray_energy * strays - stage.stray_energy * strays_before
+    chain.energy += min(rise, 0) if tables.stray_kinds == SNAGS else rise  # the try bore the rest
 
 
 @kernel

@@ -40,6 +40,8 @@ class PopulationWorker:
         self._job, self._floor, self._layout = job, job.engine.floor, k.layout_for(problem.rules)
         self._schedule = schedule = plan_schedule(problem, job.settings.budget)
         tables = problem_tables(problem)
+        if job.engine.looks_ahead:
+            tables["stray_kinds"] = k.SNAGS
         self._kernel = processor.kernel(job.engine.kernel, problem.rules, tables[0])
         tables["seed"] = job.seed
         self._opening = tables[0]["opening"]["moves"]
