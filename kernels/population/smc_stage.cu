@@ -5,7 +5,7 @@
 #define SHORT_OF_REGISTERS  // see `lane`
 #include "flaws.cuh"
 #include "gibbs.cuh"
-#include "snags.cuh"
+#include "outlook.cuh"
 
 // What a step draws with its salt. The items of `draw` count up from 0.
 constexpr int COLOUR = -1, ENTRY = -2, ACCEPT = -3, SURVIVE = -4;
@@ -57,7 +57,7 @@ DEVICE int load_board(const Tables &tables, const Guide &guide, const Stage &sta
 // The board's strays, as this stage counts them.
 DEVICE int strays_in(const Tables &tables, const Guide &guide, const Stage &stage,
                      const SharedScratch &scratch) {
-  if (STRAY_KINDS == SNAGS) return stage.stray_energy ? count_snags(tables, guide, scratch) : 0;
+  if (STRAY_KINDS == OUTLOOK) return stage.stray_energy ? count_snags(tables, guide, scratch) : 0;
   return count_strays(stray_squares(tables, scratch.board));
 }
 
@@ -96,7 +96,7 @@ DEVICE int mutate(const Tables &tables, const Guide &guide, const Stage &stage, 
 // shares would let the rarest ways of reaching a board carry most of the count.
 DEVICE u64 share_of(const Guide &guide, const Stage &stage, SharedScratch &scratch, int piece, u64 weight) {
   Entries left = removable(guide, scratch, stage.colour);
-  if (STRAY_KINDS != SNAGS) return weight / popcount(left);
+  if (STRAY_KINDS != OUTLOOK) return weight / popcount(left);
   u64 shares = 0, own = 0;
   publish(scratch, stage.colour);
   for (; left; left &= left - 1) {
@@ -122,7 +122,7 @@ DEVICE bool try_growing(const Tables &tables, const Guide &guide, Workspace &hot
     if (!drawn.total) return false;
     add(tables, guide, scratch, drawn.piece, drawn.move);
     bool lives = is_sound(guide, scratch, stage.colour);
-    if (STRAY_KINDS == SNAGS && lives) {
+    if (STRAY_KINDS == OUTLOOK && lives) {
       // Snags are judged now, so that the chain's one outcome is not wasted on them.
       const int snag_energy = hot.after->stray_energy * strays_in(tables, guide, *hot.after, scratch);
       lives = survives(guide, salt, SURVIVE, snag_energy - stage.stray_energy * strays);
@@ -155,7 +155,7 @@ DEVICE void run_chain(const Tables &tables, const Guide &guide, Workspace &hot) 
   int energy = load_board(tables, guide, stage, *after, scratch, *chain);
   const int rise = after->stray_energy * strays_in(tables, guide, *after, scratch) -
                    stage.stray_energy * strays_before;
-  energy += STRAY_KINDS == SNAGS ? lesser(rise, 0) : rise;  // the try bore the rest
+  energy += STRAY_KINDS == OUTLOOK ? lesser(rise, 0) : rise;  // the try bore the rest
   once([&] { hot.chain->energy = energy; });
 }
 

@@ -79,7 +79,7 @@ FULL_WEIGHT_BITS = 38
 NEEDS = 3  # groups that a new piece must join; any further ones are checked afterwards
 MOVES_PER_TRY = 4
 NO_COLOUR = -1
-SNAGS = 4  # the only kind of stray on a full board; see `population.snags`
+OUTLOOK = 4  # the only kind of stray on a full board; see `population.outlook`
 
 CONSTANTS = {name: value for name, value in globals().items() if name.isupper()}
 _VECTOR_BYTES = 16
@@ -307,6 +307,8 @@ def layout(name: str) -> SimpleNamespace:
     records.Guide = _record(
         weights=("u8", MAX_ENERGY + 1),
         halos=(records.Halo, shapes),
+        # By shape, row and column: the edges that a move shares with its own images.
+        seams=("u1", (shapes if name == "square" else 1, MAX_SIDE, LANES)),
         **dict.fromkeys(("movable", "openers"), (entry_set, COLOURS)),
         singles=entry_set,  # the entries of one square
         finishers=entry_set,  # of which one must be able to come last
@@ -315,6 +317,9 @@ def layout(name: str) -> SimpleNamespace:
         piece_energies=("i2", entries),
         **dict.fromkeys(("gap_energy", "link_gain", "stray_energy"), "i4"),
         **dict.fromkeys(("colour", "tries", "last"), "i4"),
+        # For a full board.
+        **dict.fromkeys(("snag_energy", "pinhole_energy", "leaf_energy"), "i4"),
+        **dict.fromkeys(("anchor_gain", "seam_gain"), "i4"),
     )
     records.Scratch = _record(
         position=records.Position,

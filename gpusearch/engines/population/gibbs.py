@@ -43,6 +43,16 @@ def energy_of(guide: Any, stage: Any, position: Any, colour: int, entry: int, mo
 
 
 @inlined
+def added_energy(guide: Any, stage: Any, position: Any, colour: int, entry: int, move: int) -> int:
+    """The same for a move still to be made, whose seams look like gaps until its images are down."""
+    energy = energy_of(guide, stage, position, colour, entry, move)
+    if stage.seam_gain:
+        shape, row, column = unpack(move)
+        energy -= stage.seam_gain * guide.seams[shape, row, column]
+    return energy
+
+
+@inlined
 def weight_of(guide: Any, energy: int) -> int:
     return int(np.int64(guide.weights[min(max(energy, 0), MAX_ENERGY) & MAX_ENERGY]))
 
@@ -137,7 +147,7 @@ def weigh(
         while columns and weight <= cutoff:
             move = shape << SHAPE_SHIFT | row << ROW_SHIFT | lowest_bit(columns)
             columns &= columns - 1
-            energy = energy_of(guide, stage, scratch.position, colour, entry, move)
+            energy = added_energy(guide, stage, scratch.position, colour, entry, move)
             weight += weight_of(guide, energy)
     return weight, move
 

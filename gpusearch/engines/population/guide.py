@@ -6,6 +6,8 @@ is divided out in the end, so these numbers change how fast a count settles and 
 
 import math
 from collections.abc import Sequence
+from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +33,10 @@ class Tuning(NamedTuple):
     size: tuple[float, ...] = (0.4, 0.4, 0.8)  # for each covered square
     link: tuple[float, ...] = (0.0, 0.3, 0.1)  # for each corner shared within a colour
     stray: tuple[float, ...] = (0.0, 0.0, 0.0)  # against each gap in a cover, or off the centre
+    # These four make up the outlook of a full board.
+    pinhole: tuple[float, ...] = (0.0, 0.0, 0.0)  # against each empty square that lies alone
+    leaf: tuple[float, ...] = (0.0, 0.0, 0.0)  # against each piece that meets at most one other
+    anchor: tuple[float, ...] = (0.0, 0.0, 0.0)  # for each square that the colour could grow from
     snags: tuple[float, ...] = ()  # against each snag, in the stages that add the last few pieces
     outline: float = 0.2  # for each edge of a piece
     orientations: float = 0.8  # against the logarithm of their number
@@ -56,13 +62,20 @@ def tuning_for(problem: Problem) -> Tuning:
 
 _COVER = 0.0, 0.3, 0.8
 _RIM = (0.15, 0.15), (0.45, 0.28), (0.6, 0.18)
-# With the last piece in hand a board can hardly change, so the steps go to the stages before.
+# Saving the small pieces for last would all but hide the games in which they link others. With one
+# piece in hand a board can hardly change, so the steps go to the stages before.
 _FULL = Tuning(
-    rim=(0.15, 0.45, 0.6),
-    link=(0.0, 0.25, 0.3),
-    snags=(0.17, 0.3, 0.45, 0.6, 0.9, 3.0),
-    lateness=5.0,
-    last_shares=(0.7, 0.05, 0.01),
+    rim=(0.2, 0.52, 0.65),
+    size=(0.3, 0.2, -0.1),
+    link=(0.1, 0.35, 0.35),
+    pinhole=(1.3, 1.3, 0.8),
+    leaf=(1.0, 0.8, 0.0),
+    anchor=(0.25, 0.25, 0.3),
+    snags=(0.2, 0.35, 0.6, 0.95, 1.5, 4.0),
+    outline=0.35,
+    orientations=1.1,
+    lateness=4.0,
+    last_shares=(1.2, 1.6, 0.04, 0.01),
     fading_stages=1,
     depth=3.0,
 )
@@ -104,8 +117,8 @@ def plan_schedule(problem: Problem, budget: int) -> Schedule:
     progress = np.minimum((np.arange(len(colours)) + 1) / max(len(turns), 1), 1)
     fading = np.minimum(np.arange(len(colours), 0, -1) / (tuning.fading_stages + 1), 1)
     _fill_stages(stages[:-1], problem, tuning, progress, fading)
-    for stage, nats in zip(stages[1 : len(turns)][::-1], tuning.snags[::-1], strict=False):
-        stage["stray_energy"] = round(nats / _NATS_PER_ENERGY)
+    if is_full(problem):
+        _fill_outlook(stages[:-1], tuning, progress[: len(turns)])
 
     shares = np.array([power(each, tuning.lateness) for each in progress])
     shares[len(turns) :] /= 4
@@ -130,11 +143,13 @@ def _between(x: Any, knots: Sequence[float], values: Sequence[float]) -> Any:
     return values[0] + slopes[0] * early + slopes[1] * late
 
 
+def _energies(knots: Sequence[float], tuning: Tuning, progress: Any) -> Any:
+    return _between(progress, (0, tuning.knee, 1), knots) / _NATS_PER_ENERGY
+
+
 def _fill_stages(stages: Any, problem: Problem, tuning: Tuning, progress: Any, fading: Any) -> None:
     rules, encoding = problem.rules, Encoding(problem.rules)
-
-    def energies(knots: Sequence[float]) -> Any:
-        return _between(progress, (0, tuning.knee, 1), knots) / _NATS_PER_ENERGY
+    energies = partial(_energies, tuning=tuning, progress=progress)
 
     # A piece adds its gaps to the rim, and takes away the rest of its outline.
     rim = np.rint(2 * energies(tuning.rim) * fading) / 2
@@ -160,6 +175,19 @@ def _fill_stages(stages: Any, problem: Problem, tuning: Tuning, progress: Any, f
     stages["piece_energies"][:, : len(merits)] = np.rint(np.max(merits, axis=0) - merits + lowest).T
 
 
+def _fill_outlook(stages: Any, tuning: Tuning, progress: Any) -> None:
+    """`progress` is that of the stages that add a piece."""
+    stages["stray_energy"] = 1  # the outlook is an energy already
+    stages["seam_gain"] = stages["gap_energy"]
+    judged = stages[1 : len(progress)]  # the opening weighs one, and so does a game
+    energies = partial(_energies, tuning=tuning, progress=progress[1:])
+    judged["pinhole_energy"] = np.rint(energies(tuning.pinhole))
+    judged["leaf_energy"] = np.rint(energies(tuning.leaf))
+    judged["anchor_gain"] = np.rint(energies(tuning.anchor))
+    for stage, nats in zip(judged[::-1], tuning.snags[::-1], strict=False):
+        stage["snag_energy"] = round(nats / _NATS_PER_ENERGY)
+
+
 def guide_table(problem: Problem, opening: Any) -> NDArray[np.void]:
     """What all stages share. `opening` is the position with only the given pieces down."""
     rules, board, encoding = problem.rules, problem.rules.board, Encoding(problem.rules)
@@ -174,6 +202,9 @@ def guide_table(problem: Problem, opening: Any) -> NDArray[np.void]:
             for least, layer in enumerate(halo[name]["words"], start=1):
                 layer[:] = encoding.window(point for point in counts if counts[point] >= least)
 
+    if is_full(problem):
+        _fill_seams(guide["seams"], problem)
+
     def entries(names: Sequence[str]) -> int:
         return sum(1 << entry for entry, name in enumerate(rules.hand) if name in names)
 
@@ -184,3 +215,16 @@ def guide_table(problem: Problem, opening: Any) -> NDArray[np.void]:
     guide["singles"] = entries([name for name in rules.hand if rules.sizes[name] == 1])
     guide["finishers"] = entries([problem.rules.monomino] if problem.monomino_last else [])
     return array
+
+
+def _fill_seams(seams: Any, problem: Problem) -> None:
+    """For each move, how many edges it shares with its own images, as along a mirror line."""
+    board, table = problem.rules.board, problem.rules.placements
+    meets = np.zeros((board.size, board.size), np.uint8)
+    for image, square in product(problem.images[1:], board.squares):
+        for other in board.beside[square]:
+            meets[square, image.squares[other]] = 1
+    is_cell = np.arange(table.squares.shape[1]) < table.size[:, None]  # and no repeat of one
+    pairs = meets[table.squares[:, :, None], table.squares[:, None]]
+    shared = (pairs * is_cell[:, :, None] * is_cell[:, None]).sum(axis=(1, 2))
+    seams[table.shape, *np.divmod(table.origin, board.width)] = shared

@@ -17,12 +17,12 @@ from gpusearch.engines.common.lanes import (
     signed,
     store_entries,
 )
-from gpusearch.engines.common.layout import BOXED, ENERGY_PER_BIT, MOVES_PER_TRY, NO_COLOUR, SNAGS
+from gpusearch.engines.common.layout import BOXED, ENERGY_PER_BIT, MOVES_PER_TRY, NO_COLOUR, OUTLOOK
 from gpusearch.engines.common.moves import copy_position, lift, put
 from gpusearch.engines.common.rng import random_word, stream_of
-from gpusearch.engines.population.gibbs import any_entry, draw, energy_of, uniform, weight_of
+from gpusearch.engines.population.gibbs import added_energy, any_entry, draw, energy_of, uniform, weight_of
 from gpusearch.engines.population.links import is_sound, link, removable
-from gpusearch.engines.population.snags import count_snags
+from gpusearch.engines.population.outlook import outlook
 from gpusearch.jit import inlined, kernel
 
 # What a step draws with its salt. The items of `draw` count up from 0.
@@ -58,8 +58,8 @@ def load_board(tables: Any, guide: Any, stage: Any, after: Any, scratch: Any, ch
             entries &= entries - 1
             move = chain.moves[colour, entry]
             if move < BOXED:
-                rise += energy_of(guide, after, scratch.position, colour, entry, move)
-                rise -= energy_of(guide, stage, scratch.position, colour, entry, move)
+                rise += added_energy(guide, after, scratch.position, colour, entry, move)
+                rise -= added_energy(guide, stage, scratch.position, colour, entry, move)
                 add(tables, guide, scratch, piece_at(tables, colour, entry), move)
     return rise
 
@@ -67,8 +67,8 @@ def load_board(tables: Any, guide: Any, stage: Any, after: Any, scratch: Any, ch
 @inlined
 def strays_in(tables: Any, guide: Any, stage: Any, scratch: Any) -> int:
     """The board's strays, as this stage counts them."""
-    if tables.stray_kinds == SNAGS:
-        return count_snags(tables, guide, scratch) if stage.stray_energy else 0
+    if tables.stray_kinds == OUTLOOK:
+        return outlook(tables, guide, stage, scratch)
     return find_strays(tables, scratch.position)
 
 
@@ -112,7 +112,7 @@ def share_of(tables: Any, guide: Any, stage: Any, scratch: Any, piece: int, weig
     """
     position, colour = scratch.position, stage.colour
     left = removable(guide, scratch, colour)
-    if tables.stray_kinds != SNAGS:
+    if tables.stray_kinds != OUTLOOK:
         return weight // popcount(left)
     shares = own = 0
     while left:
@@ -138,10 +138,10 @@ def try_growing(
         if grown:
             add(tables, guide, scratch, piece, move)
             lives = is_sound(guide, scratch, stage.colour)
-            if lives and tables.stray_kinds == SNAGS:
-                # Snags are judged now, so that the chain's one outcome is not wasted on them.
-                snag_energy = after.stray_energy * strays_in(tables, guide, after, scratch)
-                lives = survives(guide, salt, _SURVIVE, snag_energy - stage.stray_energy * strays)
+            if lives and tables.stray_kinds == OUTLOOK:
+                # Judged now, so that the chain's one outcome is not wasted on a hopeless board.
+                rise = outlook(tables, guide, after, scratch) - strays
+                lives = survives(guide, salt, _SURVIVE, rise)
             weight = share_of(tables, guide, stage, scratch, piece, weight) if lives else 0
     elif stage.last and strays:
         weight = 0
@@ -174,7 +174,7 @@ def run_chain(tables: Any, guide: Any, stage: Any, after: Any, scratch: Any, cha
     chain.energy = load_board(tables, guide, stage, after, scratch, chain)
     strays = strays_in(tables, guide, after, scratch)
     rise = after.stray_energy * strays - stage.stray_energy * strays_before
-    chain.energy += min(rise, 0) if tables.stray_kinds == SNAGS else rise  # the try bore the rest
+    chain.energy += min(rise, 0) if tables.stray_kinds == OUTLOOK else rise  # the try bore the rest
 
 
 @kernel

@@ -41,7 +41,7 @@ class PopulationWorker:
         self._schedule = schedule = plan_schedule(problem, job.settings.budget)
         tables = problem_tables(problem)
         if job.engine.looks_ahead:
-            tables["stray_kinds"] = k.SNAGS
+            tables["stray_kinds"] = k.OUTLOOK
         self._kernel = processor.kernel(job.engine.kernel, problem.rules, tables[0])
         tables["seed"] = job.seed
         self._opening = tables[0]["opening"]["moves"]

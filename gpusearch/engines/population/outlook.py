@@ -1,7 +1,7 @@
 """Looking ahead on a full board: one free colour, and no square to spare.
 
-Most part-built boards of that kind cannot be finished. Their *snags* tell so early, and stand in
-for strays. The guide only discourages them, so a miscount here could not bias an estimate.
+Most part-built boards of that kind cannot be finished. The *outlook* is an energy for the signs of
+that, and stands in for strays. It forbids no board, so a wrong sign cannot bias an estimate.
 """
 
 from typing import Any
@@ -11,6 +11,7 @@ from gpusearch.engines.common.lanes import (
     ballot,
     bit_counts,
     load,
+    load_entries,
     lowest_bit,
     popcount,
     signed,
@@ -29,13 +30,14 @@ from gpusearch.jit import inlined
 def count_snags(tables: Any, guide: Any, scratch: Any) -> int:
     """One for each square that no held piece could cover, and two for each that fits nowhere."""
     own, bare = load(scratch.position.own, 0), load(scratch.position.empty, 0)
-    open_squares = bare & load(tables.territory, 0) & ~neighbours(own)[0]
+    beside, around = neighbours(own)
+    open_squares = bare & load(tables.territory, 0) & ~beside
     store(scratch.open, 0, open_squares)
     store(scratch.needs, 0, open_squares | own)  # a corner must touch what is, or may become, own
     held = signed(guide.movable[0]) & ~signed(scratch.down[0])
     singles = held & guide.singles  # which would fit anywhere, so each excuses one square instead
     held ^= singles
-    misfits = 0
+    misfits = 0 if union(open_squares & around) else popcount(singles)
     while held:
         entry = lowest_bit(held)
         held &= held - 1
@@ -61,3 +63,18 @@ def count_snags(tables: Any, guide: Any, scratch: Any) -> int:
                             bare &= ~body(tables, image(tables, move, symmetry))
         misfits += not fits
     return int(max(total(bit_counts(bare)) // tables.images - popcount(singles), 0) + 2 * misfits)
+
+
+@inlined
+def outlook(tables: Any, guide: Any, stage: Any, scratch: Any) -> int:
+    empty = load(scratch.position.empty, 0)
+    beside, around = neighbours(load(scratch.position.own, 0))
+    pinholes = total(bit_counts(empty & ~neighbours(empty)[0])) // tables.images
+    energy = stage.pinhole_energy * pinholes
+    energy -= stage.anchor_gain * total(bit_counts(empty & around & ~beside))
+    down = signed(scratch.down[0])
+    links = load_entries(scratch.links, 0) & down
+    energy += stage.leaf_energy * popcount(down & ~ballot(links & (links - 1)))
+    if stage.snag_energy:
+        energy += stage.snag_energy * count_snags(tables, guide, scratch)
+    return int(energy)
