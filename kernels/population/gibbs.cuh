@@ -31,6 +31,14 @@ DEVICE int energy_of(const Guide &guide, const Stage &stage, const Sites &sites,
   return stage.piece_energies[entry] + stage.gap_energy * gaps - stage.link_gain * links;
 }
 
+// The same for a move still to be made, whose seams look like gaps while its images are up.
+DEVICE int added_energy(const Guide &guide, const Stage &stage, const Sites &sites, int entry, int move) {
+  const int energy = energy_of(guide, stage, sites, entry, move);
+  if (STRAY_KINDS != OUTLOOK) return energy;
+  const Place place = unpack(move);
+  return energy - stage.seam_gain * guide.seams[place.shape][place.row][place.column];
+}
+
 DEVICE void publish(SharedScratch &scratch, int colour) {
   publish(scratch.sites.rows, scratch.board.empty[lane()], scratch.board.own[colour][lane()]);
 }
@@ -85,7 +93,7 @@ DEVICE Weighed weigh(const Guide &guide, const Stage &stage, const Sites &sites,
   Weighed sum = {0, 0};
   for (; columns && sum.weight <= cutoff; columns &= columns - 1) {
     sum.move = first_move + lowest_bit(columns);
-    sum.weight += weight_of(guide, energy_of(guide, stage, sites, entry, sum.move));
+    sum.weight += weight_of(guide, added_energy(guide, stage, sites, entry, sum.move));
   }
   return sum;
 }

@@ -1,7 +1,7 @@
 // Looking ahead on a full board: one free colour, and no square to spare.
 //
-// Most part-built boards of that kind cannot be finished. Their *snags* tell so early, and stand in
-// for strays. The guide only discourages them, so a miscount here could not bias an estimate.
+// Most part-built boards of that kind cannot be finished. The *outlook* is an energy for the signs of
+// that, and stands in for strays. It forbids no board, so a wrong sign cannot bias an estimate.
 #pragma once
 #include "links.cuh"
 
@@ -18,10 +18,12 @@ DEVICE Row fitting_places(const Tables &tables, Row open, u32 number) {
 DEVICE int count_snags(const Tables &tables, const Guide &guide, const SharedScratch &scratch) {
   const Row own = scratch.board.own[0][lane()];
   Row bare = scratch.board.empty[lane()];
-  const Row open = bare & tables.territory[0][lane()] & ~neighbours(own).beside;
+  const Neighbours near_own = neighbours(own);
+  const Row open = bare & tables.territory[0][lane()] & ~near_own.beside;
   const Entries held = guide.movable[0] & ~entries_down(scratch, 0);
-  const Entries singles = held & guide.singles;  // which would fit anywhere, so each excuses one square instead
-  int misfits = 0;
+  // A single would fit anywhere, so each excuses one square instead.
+  const Entries singles = held & guide.singles;
+  int misfits = anywhere(open & near_own.around) ? 0 : popcount(singles);
   for (Entries left = held ^ singles; left; left &= left - 1) {
     const u32 entry = lowest_bit(left);
     bool fits = false;
@@ -46,4 +48,19 @@ DEVICE int count_snags(const Tables &tables, const Guide &guide, const SharedScr
     misfits += !fits;
   }
   return larger(int(total(popcount(bare))) / SYMMETRIES - int(popcount(singles)), 0) + 2 * misfits;
+}
+
+DEVICE int outlook(const Tables &tables, const Guide &guide, const Stage &stage,
+                   const SharedScratch &scratch) {
+  const Row empty = scratch.board.empty[lane()];
+  const Neighbours near = neighbours(scratch.board.own[0][lane()]);
+  const int pinholes = total(popcount(empty & ~neighbours(empty).beside)) / SYMMETRIES;
+  const int anchors = total(popcount(empty & near.around & ~near.beside));
+  const Entries down = entries_down(scratch, 0);
+  const int leaves = popcount(down & entries_where([&](int bank) {
+    return popcount(scratch.links[0][my_entry(bank)] & down) < 2;
+  }));
+  const int snags = stage.snag_energy ? count_snags(tables, guide, scratch) : 0;
+  return stage.pinhole_energy * pinholes - stage.anchor_gain * anchors + stage.leaf_energy * leaves +
+         stage.snag_energy * snags;
 }

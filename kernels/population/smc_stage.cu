@@ -44,8 +44,8 @@ DEVICE int load_board(const Tables &tables, const Guide &guide, const Stage &sta
       for (u32 left = guide.movable[colour] >> bank * LANES & ballot(mine < BOXED); left; left &= left - 1) {
         int entry = bank * LANES + lowest_bit(left), move = __shfl_sync(WARP, mine, entry);
         publish(scratch, colour);
-        rise += energy_of(guide, after, scratch.sites, entry, move);
-        rise -= energy_of(guide, stage, scratch.sites, entry, move);
+        rise += added_energy(guide, after, scratch.sites, entry, move);
+        rise -= added_energy(guide, stage, scratch.sites, entry, move);
         __syncwarp();
         add(tables, guide, scratch, colour * ENTRIES + entry, move);
       }
@@ -54,10 +54,10 @@ DEVICE int load_board(const Tables &tables, const Guide &guide, const Stage &sta
   return rise;
 }
 
-// The board's strays, as this stage counts them.
+// The board's strays, or on a full board its outlook in this stage.
 DEVICE int strays_in(const Tables &tables, const Guide &guide, const Stage &stage,
                      const SharedScratch &scratch) {
-  if (STRAY_KINDS == OUTLOOK) return stage.stray_energy ? count_snags(tables, guide, scratch) : 0;
+  if (STRAY_KINDS == OUTLOOK) return outlook(tables, guide, stage, scratch);
   return count_strays(stray_squares(tables, scratch.board));
 }
 
@@ -122,11 +122,9 @@ DEVICE bool try_growing(const Tables &tables, const Guide &guide, Workspace &hot
     if (!drawn.total) return false;
     add(tables, guide, scratch, drawn.piece, drawn.move);
     bool lives = is_sound(guide, scratch, stage.colour);
-    if (STRAY_KINDS == OUTLOOK && lives) {
-      // Snags are judged now, so that the chain's one outcome is not wasted on them.
-      const int snag_energy = hot.after->stray_energy * strays_in(tables, guide, *hot.after, scratch);
-      lives = survives(guide, salt, SURVIVE, snag_energy - stage.stray_energy * strays);
-    }
+    // Judged now, so that the chain's one outcome is not wasted on a hopeless board.
+    if (STRAY_KINDS == OUTLOOK && lives)
+      lives = survives(guide, salt, SURVIVE, outlook(tables, guide, *hot.after, scratch) - strays);
     weight = lives ? share_of(guide, stage, scratch, drawn.piece, drawn.total) : 0;
   }
   Chain &chain = *hot.chain;

@@ -74,6 +74,14 @@ def games(problem, lead=()):
     return found
 
 
+def full(family, **options):
+    """Pieces of up to four squares on 12x12, around a hole that leaves no square to spare."""
+    rules = ruleset(board="12x12", max_size=4)
+    quarter = {(1, 1), (1, 3), (3, 1), (3, 3), (1, 5), (5, 1), (5, 5)}
+    hole = (s for s in range(144) if (abs(s // 12 * 2 - 11), abs(s % 12 * 2 - 11)) in quarter)
+    return pose(rules, family, hole=tuple(hole), **options)
+
+
 CONSTRAINED = {
     "two colours": problem(board="5x4", colours=2, without="I3"),
     "three colours": problem(board="4x4", colours=3, size=2),

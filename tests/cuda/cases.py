@@ -22,7 +22,7 @@ from gpusearch.tasks.exhaust import Exhaust
 from gpusearch.tasks.find import Find
 from gpusearch.tasks.optimise import Optimise
 from gpusearch.tasks.walk import Walk
-from tests.counting.plain import CONSTRAINED
+from tests.counting.plain import CONSTRAINED, full
 from tests.large_sets import many_copies, many_shapes, own_variant, pierced
 
 NUMBERS = range(12)
@@ -230,6 +230,8 @@ COUNTS = {
         "trigon": pose(ruleset("trigon", max_size=4), "C2"),
     }.items()
 }
+# At a smaller budget no restart would reach a game, and so no weight would be compared.
+COUNTS["full count"] = partial(Job.new, Estimate(), full("D2"), Settings(budget=3000), 5)
 
 
 def exhausting(problem, keep=5):

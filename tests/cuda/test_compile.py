@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gpusearch.devices.cuda.source import kernel_names, kernel_source
-from tests.cuda.cases import ANY_PROBLEM, CASES, TREES, built_for, job, optimiser
+from tests.cuda.cases import ANY_PROBLEM, CASES, COUNTS, TREES, built_for, job, optimiser
 from tests.cuda.emulator.machine import emulated_processor
 from tests.cuda.nvrtc import ARCHITECTURES, compiled
 from tests.cuda.sass.listing import disassembled, parsed
@@ -77,6 +77,10 @@ def test_the_same_with_a_layout_of_its_own(name):
 @pytest.mark.parametrize("case", ["pinwheels, exact", "opener and single, exact", "a packing"])
 def test_the_same_for_other_trees(case):
     assert_lean("exhaust", TREES[case](), 90)
+
+
+def test_the_same_when_a_count_looks_ahead():
+    assert_lean("smc_stage", COUNTS["full count"](), 90)
 
 
 def test_the_same_with_a_filter():

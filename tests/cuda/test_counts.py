@@ -28,4 +28,5 @@ def test_equal_as_machine_code(name):
 
 def test_most_of_the_problems_yield_weights():
     assert weighed_on_cpu(COUNTS["trigon count"]())[1]
+    assert weighed_on_cpu(COUNTS["full count"]())[1]
     assert sum(bool(weighed_on_cpu(make())[1]) for make in COUNTS.values()) > len(COUNTS) / 2

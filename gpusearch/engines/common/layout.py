@@ -79,7 +79,7 @@ FULL_WEIGHT_BITS = 38
 NEEDS = 3  # groups that a new piece must join; any further ones are checked afterwards
 MOVES_PER_TRY = 4
 NO_COLOUR = -1
-OUTLOOK = 4  # the only kind of stray on a full board; see `population.outlook`
+OUTLOOK = 4  # on a full board, in place of the kinds of stray; see `population.outlook`
 
 CONSTANTS = {name: value for name, value in globals().items() if name.isupper()}
 _VECTOR_BYTES = 16

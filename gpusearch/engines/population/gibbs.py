@@ -44,7 +44,7 @@ def energy_of(guide: Any, stage: Any, position: Any, colour: int, entry: int, mo
 
 @inlined
 def added_energy(guide: Any, stage: Any, position: Any, colour: int, entry: int, move: int) -> int:
-    """The same for a move still to be made, whose seams look like gaps until its images are down."""
+    """The same for a move still to be made, whose seams look like gaps while its images are up."""
     energy = energy_of(guide, stage, position, colour, entry, move)
     if stage.seam_gain:
         shape, row, column = unpack(move)

@@ -35,7 +35,7 @@ def count_snags(tables: Any, guide: Any, scratch: Any) -> int:
     store(scratch.open, 0, open_squares)
     store(scratch.needs, 0, open_squares | own)  # a corner must touch what is, or may become, own
     held = signed(guide.movable[0]) & ~signed(scratch.down[0])
-    singles = held & guide.singles  # which would fit anywhere, so each excuses one square instead
+    singles = held & guide.singles  # these fit anywhere, so each excuses one square instead
     held ^= singles
     misfits = 0 if union(open_squares & around) else popcount(singles)
     while held:
@@ -70,11 +70,14 @@ def outlook(tables: Any, guide: Any, stage: Any, scratch: Any) -> int:
     empty = load(scratch.position.empty, 0)
     beside, around = neighbours(load(scratch.position.own, 0))
     pinholes = total(bit_counts(empty & ~neighbours(empty)[0])) // tables.images
-    energy = stage.pinhole_energy * pinholes
-    energy -= stage.anchor_gain * total(bit_counts(empty & around & ~beside))
+    anchors = total(bit_counts(empty & around & ~beside))
     down = signed(scratch.down[0])
     links = load_entries(scratch.links, 0) & down
-    energy += stage.leaf_energy * popcount(down & ~ballot(links & (links - 1)))
-    if stage.snag_energy:
-        energy += stage.snag_energy * count_snags(tables, guide, scratch)
-    return int(energy)
+    leaves = popcount(down & ~ballot(links & (links - 1)))
+    snags = count_snags(tables, guide, scratch) if stage.snag_energy else 0
+    return int(
+        stage.pinhole_energy * pinholes
+        - stage.anchor_gain * anchors
+        + stage.leaf_energy * leaves
+        + stage.snag_energy * snags
+    )

@@ -20,7 +20,14 @@ from gpusearch.engines.common.lanes import (
 from gpusearch.engines.common.layout import BOXED, ENERGY_PER_BIT, MOVES_PER_TRY, NO_COLOUR, OUTLOOK
 from gpusearch.engines.common.moves import copy_position, lift, put
 from gpusearch.engines.common.rng import random_word, stream_of
-from gpusearch.engines.population.gibbs import added_energy, any_entry, draw, energy_of, uniform, weight_of
+from gpusearch.engines.population.gibbs import (
+    added_energy,
+    any_entry,
+    draw,
+    energy_of,
+    uniform,
+    weight_of,
+)
 from gpusearch.engines.population.links import is_sound, link, removable
 from gpusearch.engines.population.outlook import outlook
 from gpusearch.jit import inlined, kernel
@@ -66,7 +73,7 @@ def load_board(tables: Any, guide: Any, stage: Any, after: Any, scratch: Any, ch
 
 @inlined
 def strays_in(tables: Any, guide: Any, stage: Any, scratch: Any) -> int:
-    """The board's strays, as this stage counts them."""
+    """The board's strays, or on a full board its outlook in this stage."""
     if tables.stray_kinds == OUTLOOK:
         return outlook(tables, guide, stage, scratch)
     return find_strays(tables, scratch.position)
@@ -128,7 +135,14 @@ def share_of(tables: Any, guide: Any, stage: Any, scratch: Any, piece: int, weig
 
 @inlined
 def try_growing(
-    tables: Any, guide: Any, stage: Any, after: Any, scratch: Any, chain: Any, salt: Any, strays: int
+    tables: Any,
+    guide: Any,
+    stage: Any,
+    after: Any,
+    scratch: Any,
+    chain: Any,
+    salt: Any,
+    strays: int,
 ) -> bool:
     """Add a try's weight to the chain's. True if the chain now holds its outcome."""
     weight, piece, grown = weight_of(guide, 0), 0, False
