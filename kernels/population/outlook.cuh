@@ -18,12 +18,12 @@ DEVICE Row fitting_places(const Tables &tables, Row open, u32 number) {
 DEVICE int count_snags(const Tables &tables, const Guide &guide, const SharedScratch &scratch) {
   const Row own = scratch.board.own[0][lane()];
   Row bare = scratch.board.empty[lane()];
-  const Neighbours near_own = neighbours(own);
-  const Row open = bare & tables.territory[0][lane()] & ~near_own.beside;
+  const Neighbours near = neighbours(own);
+  const Row open = bare & tables.territory[0][lane()] & ~near.beside;
   const Entries held = guide.movable[0] & ~entries_down(scratch, 0);
   // A single would fit anywhere, so each excuses one square instead.
   const Entries singles = held & guide.singles;
-  int misfits = anywhere(open & near_own.around) ? 0 : popcount(singles);
+  int misfits = anywhere(open & near.around) ? 0 : popcount(singles);
   for (Entries left = held ^ singles; left; left &= left - 1) {
     const u32 entry = lowest_bit(left);
     bool fits = false;
@@ -36,9 +36,9 @@ DEVICE int count_snags(const Tables &tables, const Guide &guide, const SharedScr
           const int move = shape << SHAPE_SHIFT | row << ROW_SHIFT | lowest_bit(columns);
           const Row squares = body(tables, move);
           if (fits && !anywhere(squares & bare)) continue;
-          // A corner must touch what is, or may become, own.
-          const Neighbours near = neighbours(squares);
-          if (!anywhere(near.around & ~near.beside & ~squares & (open | own))) continue;
+          // A diagonal step from a piece must reach a square that is open or own.
+          const Row upright = from_above(squares) | from_below(squares);
+          if (!anywhere((upright << 1 | upright >> 1) & ~squares & (open | own))) continue;
           fits = true;
           for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
             bare &= ~body(tables, image(tables, move, symmetry));

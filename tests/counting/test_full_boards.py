@@ -31,8 +31,12 @@ def test_the_estimate_meets_the_exact_count_of_a_part_built_disc(tmp_path, famil
 
 
 def test_a_seed_gives_the_weights_that_it_always_has():
-    logs = log_weights(full("D2"), 8, budget=3000)
-    assert (logs[np.isfinite(logs)] / NATS_PER_UNIT).round().tolist() == []
+    logs = log_weights(full("D2"), 8, budget=20_000)
+    assert (logs[np.isfinite(logs)] / NATS_PER_UNIT).round().tolist() == [
+        8043909905,
+        24225299034,
+        29515033835,
+    ]
 
 
 def test_only_full_boards_have_the_revision_that_looks_ahead():

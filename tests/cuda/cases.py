@@ -230,8 +230,8 @@ COUNTS = {
         "trigon": pose(ruleset("trigon", max_size=4), "C2"),
     }.items()
 }
-# At a smaller budget no restart would reach a game, and so no weight would be compared.
-COUNTS["full count"] = partial(Job.new, Estimate(), full("D2"), Settings(budget=3000), 5)
+# With most seeds no restart this short reaches a game, and so no weight would be compared.
+COUNTS["full count"] = partial(Job.new, Estimate(), full("D2"), Settings(budget=500), 11)
 
 
 def exhausting(problem, keep=5):

@@ -223,7 +223,7 @@ def _fill_seams(seams: Any, problem: Problem) -> None:
     meets = np.zeros((board.size, board.size), np.uint8)
     for image, square in product(problem.images[1:], board.squares):
         for other in board.beside[square]:
-            meets[square, image.squares[other]] = 1
+            meets[square, image.squares[other]] += 1
     is_cell = np.arange(table.squares.shape[1]) < table.size[:, None]  # and no repeat of one
     pairs = meets[table.squares[:, :, None], table.squares[:, None]]
     shared = (pairs * is_cell[:, :, None] * is_cell[:, None]).sum(axis=(1, 2))

@@ -33,7 +33,8 @@ def count_snags(tables: Any, guide: Any, scratch: Any) -> int:
     beside, around = neighbours(own)
     open_squares = bare & load(tables.territory, 0) & ~beside
     store(scratch.open, 0, open_squares)
-    store(scratch.needs, 0, open_squares | own)  # a corner must touch what is, or may become, own
+    # A diagonal step from a piece must reach a square that is open or own.
+    store(scratch.needs, 0, open_squares | own)
     held = signed(guide.movable[0]) & ~signed(scratch.down[0])
     singles = held & guide.singles  # these fit anywhere, so each excuses one square instead
     held ^= singles

@@ -120,7 +120,7 @@ def share_of(tables: Any, guide: Any, stage: Any, scratch: Any, piece: int, weig
     position, colour = scratch.position, stage.colour
     left = removable(guide, scratch, colour)
     if tables.stray_kinds != OUTLOOK:
-        return weight // popcount(left)
+        return int(weight // popcount(left))
     shares = own = 0
     while left:
         entry = lowest_bit(left)
