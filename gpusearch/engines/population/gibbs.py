@@ -43,6 +43,16 @@ def energy_of(guide: Any, stage: Any, position: Any, colour: int, entry: int, mo
 
 
 @inlined
+def added_energy(guide: Any, stage: Any, position: Any, colour: int, entry: int, move: int) -> int:
+    """The same for a move still to be made, whose seams look like gaps while its images are up."""
+    energy = energy_of(guide, stage, position, colour, entry, move)
+    if stage.seam_gain:
+        shape, row, column = unpack(move)
+        energy -= stage.seam_gain * guide.seams[shape, row, column]
+    return energy
+
+
+@inlined
 def weight_of(guide: Any, energy: int) -> int:
     return int(np.int64(guide.weights[min(max(energy, 0), MAX_ENERGY) & MAX_ENERGY]))
 
@@ -94,11 +104,18 @@ def covering(shape: Any, rows: Any, first: int) -> Lanes:
 
 
 @inlined
-def places_of(tables: Any, scratch: Any, colour: int, number: int, needs: int, opens: int) -> Lanes:
+def fitting_places(tables: Any, scratch: Any, number: int) -> Lanes:
+    """Those at which a shape lies on open squares only."""
     shape = tables.shapes[number & 511]
     places = load(tables.origins, number * LANES)
     for cell in range(len(shape.down)):
         places &= load(scratch.open, shape.down[cell]) >> shape.across[cell]
+    return places
+
+
+@inlined
+def places_of(tables: Any, scratch: Any, colour: int, number: int, needs: int, opens: int) -> Lanes:
+    shape, places = tables.shapes[number & 511], fitting_places(tables, scratch, number)
     if ballot(places):
         attached = covering(shape, scratch.needs, 0)
         if opens:
@@ -130,7 +147,7 @@ def weigh(
         while columns and weight <= cutoff:
             move = shape << SHAPE_SHIFT | row << ROW_SHIFT | lowest_bit(columns)
             columns &= columns - 1
-            energy = energy_of(guide, stage, scratch.position, colour, entry, move)
+            energy = added_energy(guide, stage, scratch.position, colour, entry, move)
             weight += weight_of(guide, energy)
     return weight, move
 
