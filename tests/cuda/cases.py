@@ -29,6 +29,8 @@ NUMBERS = range(12)
 WISHES = {square: square % 5 - 1 for square in range(30, 100, 3)}
 SMALL = {"board": "12x12", "max_size": 4}
 WIDEST_FLOOR = Structure.from_heights([[2] * 16] * 15 + [[2] * 15 + [16]])
+BORROWING = {"borrowing": 90, "borrow_penalty": 100, "small_lifts": 50}
+FRONT = BORROWING | {"front_cost": 300, "front_end": 10, "front_small": 90, "outward_pull": 50}
 REGION = {"variant": own_variant(pierced(13, (0, 2), (2, 12), (12, 10), (10, 0))), "max_size": 4}
 
 
@@ -181,6 +183,13 @@ ANY_PROBLEM = built_for(job("backtrack", SMALL))
 CASES = {
     **_searches("backtrack"),
     **_searches("refill"),
+    "a front": partial(job, "refill", SMALL, knobs=FRONT, family="C1", opener="L4"),
+    "a front round a central hole": partial(
+        job, "refill", SMALL, knobs=FRONT | {"budget": 700}, family="C2", hole="central"
+    ),
+    "a front on triangles": partial(
+        job, "refill", {"variant": "trigon3"}, knobs=FRONT, family="C3"
+    ),
     "random placements": partial(job, "backtrack", knobs={"placement_order": "random"}),
     "3d tower": partial(solid, {"budget": 70}),
     "3d pyramid": partial(solid, {"budget": 35, "placement_noise": 1000}, structure="pyramid"),
@@ -256,16 +265,16 @@ TREES = {
 }
 
 
-def _large(task, variant, family, budget):
-    return Job.new(task, pose(ruleset(variant()), family), Settings(budget=budget), 3)
+def _large(task, variant, family, budget, **knobs):
+    return Job.new(task, pose(ruleset(variant()), family), Settings(budget=budget, **knobs), 3)
 
 
 # These stand apart, since every set of pieces is one more build for each kind of check.
 LARGE = {
-    "many shapes refill": partial(_large, Find(), partial(many_shapes, 2), "C2", 500),
+    "many shapes refill": partial(_large, Find(), partial(many_shapes, 2), "C2", 500, **FRONT),
     "many copies refill": partial(_large, Find(("openers = p-3",)), many_copies, "C1", 100),
     "many shapes optimise": partial(
-        _large, Optimise(maximise="inner_empty"), partial(many_shapes, 1), "C1", 30
+        _large, Optimise(maximise="inner_empty"), partial(many_shapes, 1), "C1", 30, **BORROWING
     ),
     "many shapes count": partial(_large, Estimate(), partial(many_shapes, 1), "C1", 100),
 }

@@ -38,7 +38,7 @@ def machine_code():
         "sweep backtrack",
         "small trigon backtrack",
         "C1 refill",
-        "central hole refill",
+        "a front round a central hole",
         "monomino last refill",
         "walk from symmetry",
         "filter by holes and openers",

@@ -21,6 +21,11 @@ _LOOSE = 0.25  # the share of spare squares above which variety matters more tha
 _LOOSE_OWN_SET = 0.4  # the same for other sets, whose large pieces pack less tightly
 _PACKED = 0.025  # the share of spare squares up to which a front pays
 _FRONT_SQUARES = 300  # and the least squares to cover
+# Knobs that turn something on, and the others that it then needs.
+_WITH_OTHERS = {
+    "borrowing": ("borrow_penalty",),
+    "front_cost": ("front_saving", "front_aim", "front_small", "front_end"),
+}
 _CROWDED = 0.7  # the share of a board's edges above which a lone colour is short of room
 
 
@@ -58,6 +63,9 @@ def settled(
         if chosen.get("placement_order") == "random":  # the article's search tries them all
             usual |= {"tries": 10_000, "awkwardness": 0}
     else:
+        for switch, knobs in _WITH_OTHERS.items():
+            if chosen.get(switch):
+                usual |= {knob: tuned("front")[knob] for knob in knobs}
         usual |= weights
         if problem.covered and not problem.central_hole:  # other weights were tuned without strays
             usual["stray_cost"] = tuned("cover")["stray_cost"]
@@ -67,7 +75,7 @@ def settled(
 def finding_weights(problem: Problem) -> dict[str, int]:
     """Refill's weights where any game will do."""
     profile = special_profile(problem) or ("pinwheel" if len(problem.images) == 4 else "roomy")
-    if profile not in ("tight", "full", "central"):
+    if profile not in ("tight", "full", "duel", "central"):
         return tuned(profile)
     if _suits_a_front(problem):
         return tuned("front round a central hole" if profile == "central" else "front")
