@@ -67,6 +67,7 @@ class Settings:
     )
     first_corner_bonus: int | None = _weight("The corner bonus of the first fill.", "refill")
     first_elbow_room: int | None = _weight("The elbow room of the first fill.", "refill")
+    anchor_penalty: int | None = _weight("Score lost there for each anchor covered.", "refill")
     pinhole_penalty: int | None = _weight("Score lost for each lone empty square walled in.")
     window: int | None = _knob(
         "The mean side of the patch that a step clears.", among=range(100, 501), only="refill"

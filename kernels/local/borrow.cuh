@@ -71,7 +71,7 @@ DEVICE Row borrow(const Tables &tables, Search &search, Row freed, Row closed, u
     Reach room = reach(tables, board, colour);
     room.open &= ~closed, room.anchors &= freed;
     if (!anywhere(room.anchors) || !anywhere(room.anchors &= among_three(room.open))) continue;
-    publish_marks(board, search.sites, colour);
+    publish_marks(tables, board, search.sites, colour, false);
     best = larger(best, best_loan(tables, search, colour, room, salt));
   }
   if (!anywhere(best != 0)) return 0;

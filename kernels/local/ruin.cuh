@@ -65,13 +65,13 @@ DEVICE int refill_hand(const Tables &tables, Search &search, bool first, u32 sal
     }
   int missing = 0;
   bool borrows = BORROWS && !first && int((salt >> 10) % CHANCES) < tables.borrowing;
-  for (u32 tried = 0; missing <= affordable; tried++) {
+  const Weights *stages = first ? tables.first_weights : &tables.weights;
+  for (u32 stage = 0, pace = first ? tables.fill_pace : 0; missing <= affordable; stage += pace) {
     const int key = queue.take();
     // Small pieces would break up the gap.
     if (borrows && (!key || tables.small >> entry_of(piece_of(key)) & 1))
       borrows = false, freed |= borrow(tables, search, freed, closed, salt);
     if (!key) break;
-    const Weights &weights = first ? tables.first_weights[tried * tables.fill_pace >> 16] : tables.weights;
     const u32 piece = piece_of(key), colour = colour_of(piece), entry = entry_of(piece), bank = bank_of(entry);
     Reach room = reach(tables, search.board, colour);
     room.open &= ~closed;
@@ -80,7 +80,7 @@ DEVICE int refill_hand(const Tables &tables, Search &search, bool first, u32 sal
     int stale = move_made(accepted, piece), move = HELD;
     // A piece that did not fit before can only have gained a place where squares were freed.
     if (stale != HELD || anywhere(room.anchors & freed))
-      move = best_move(tables, search.board, search.sites, piece, room, weights, salt, stale);
+      move = best_move(tables, search.board, search.sites, piece, room, stages[stage >> PACE_BITS], salt, stale);
     if (move != HELD) put(tables, search.board, piece, move);
     else missing += __shfl_sync(WARP, costs, entry);
   }

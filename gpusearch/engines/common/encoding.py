@@ -123,6 +123,7 @@ class Encoding:
         edges = self.touching(given, self.board.edge_steps)
         shape["edges"] = self.window(edges)
         shape["corners"] = self.window(self.touching(given, self.board.corner_steps).keys() - edges)
+        tables["cells"]["words"][number] = self.window(cells)
         padded = np.resize(cells, (len(shape["down"]), 2))
         shape["down"], shape["across"] = padded[:, 0], padded[:, 1] + k.MARGIN
         spots = [(y << k.ROW_SHIFT) + x for y, x in cells]

@@ -306,3 +306,15 @@ _lane_by_lane("lshr", operator.rshift)
 overload(operator.invert)(
     lambda lanes: (lambda lanes: lanes ^ -1) if isinstance(lanes, _LanesType) else None
 )
+
+
+@intrinsic
+def align_stack(_: Any) -> Any:
+    """Of the calling kernel. Otherwise the lanes that it spills would straddle cache lines."""
+
+    def write(to: _Emitter) -> None:
+        slot = cgutils.alloca_once(to.builder, _I32)
+        slot.align = 32
+        to.builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", "r", [slot], True)
+
+    return types.void(), _emitting(write)

@@ -50,6 +50,7 @@ STRIP_WIDTH = 9  # the most squares that one lookup of `local/fits.py` takes in
 PAGE_BYTES = 64
 FRONT_LEVELS = 256
 FILL_STAGES = 8
+PACE_BITS = 16  # of the fraction of a stage that each piece of the first fill takes
 
 SPENT, SOLVED, DRY, DROPPED = launch.SPENT, launch.SOLVED, launch.DRY, launch.DROPPED
 RUNNING, UNTRACED, SLOT_BITS = launch.RUNNING, launch.UNTRACED, launch.SLOT_BITS
@@ -193,8 +194,8 @@ def layout(name: str) -> SimpleNamespace:
     # One row of one image of a shape, and its spot less what `Slope` gives.
     records.ImageRow = _record(squares="u4", offset="i4")
     # What a placement scores for each square of each sort; `noise` is the range of a random term.
-    terms = "gap", "own_corner", "empty_corner", "pinhole", "inward", "noise"
-    records.Weights = _record(**dict.fromkeys(terms, "i4"), has_affinities="i4", unused="u4")
+    terms = "gap", "own_corner", "empty_corner", "pinhole", "inward", "noise", "claimed"
+    records.Weights = _record(**dict.fromkeys(terms, "i4"), has_affinities="i4")
     records.Position = _record(
         empty=board,
         own=boards,
@@ -215,6 +216,7 @@ def layout(name: str) -> SimpleNamespace:
         image_rows=(records.ImageRow, (shapes, IMAGES, LANES // IMAGES)),
         options=(records.Option, (OPTION_LISTS, sizes.hand * 8 * cells)),  # 8 orientations
         origins=(row, (shapes, LANES)),  # where a shape may go without meeting its own image
+        cells=(records.Window, shapes),  # a shape's own squares
         bodies=(row, (shapes + 2) * LANES),  # a shape's rows, after MAX_SIDE empty ones
         territory=boards,
         starts=boards,
@@ -288,7 +290,6 @@ def layout(name: str) -> SimpleNamespace:
         **dict.fromkeys(("recorded", "steering", "direction", "bound_merit"), "i4"),
         # For games that have ended.
         option_counts=("i4", OPTION_LISTS),
-        cells=(records.Window, shapes),  # a shape's own squares
         image_spots=("i2", (IMAGES, SPOTS)),
         jitter=("i4", THRESHOLDS),  # random terms of a score
         square_costs=("i4", COLOURS),
@@ -306,7 +307,7 @@ def layout(name: str) -> SimpleNamespace:
         found=board,
         open=board,
         anchors=board,
-        dead_ends=board,
+        marks=board,  # squares that count in a score, such as dead ends
         position=records.Position,
     )
     records.Level = _record(salt="u4", key="i4", runner_up="i4", tries="u2", piece="u1")

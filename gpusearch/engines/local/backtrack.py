@@ -6,6 +6,7 @@ from gpusearch.engines.common.entries import colour_of, entry_of, max_hand
 from gpusearch.engines.common.flaws import find_strays, loose_groups
 from gpusearch.engines.common.hand import in_hand, next_key, piece_keys, piece_of
 from gpusearch.engines.common.lanes import (
+    align_stack,
     load,
     load_entries,
     store_entries,
@@ -116,6 +117,7 @@ def backtrack(
     values: Any,
     traces: Any,
 ) -> None:
+    align_stack()
     tables, control, state = all_tables[0], controls[0], states[0]
     outbox = results, games, values
     for _ in range(control.allowance):

@@ -68,12 +68,12 @@ def choose_anchor(tables: Any, state: Any, salt: int, in_turn: bool) -> int:
 
 @inlined
 def mark_joins(tables: Any, work: Any, colour: int, row: int, bit: int) -> None:
-    """Leaves in `work.dead_ends` the squares on which a move would join a loose group."""
+    """Leaves in `work.marks` the squares on which a move would join a loose group."""
     own, starts = load(work.position.own, colour * LANES), load(tables.starts, colour * LANES)
     rooted = flood(first_square(own & starts), own, True)
-    store(work.dead_ends, 0, neighbours(rooted)[1] if union(rooted) else starts)
-    if signed(work.dead_ends[row]) >> bit & 1:
-        store(work.dead_ends, 0, neighbours(own ^ rooted)[1])
+    store(work.marks, 0, neighbours(rooted)[1] if union(rooted) else starts)
+    if signed(work.marks[row]) >> bit & 1:
+        store(work.marks, 0, neighbours(own ^ rooted)[1])
 
 
 @inlined
@@ -86,7 +86,7 @@ def blocking_score(tables: Any, work: Any, move: int) -> int:
         + window_count(work.anchors, row - 1, column, shape.corners)
         - window_count(work.open, row - 1, column, shape.corners)
     )
-    joins = window_count(work.dead_ends, row - 1, column, cells) != 0
+    joins = window_count(work.marks, row - 1, column, cells) != 0
     return int(_NEUTRAL_SCORE + tables.block_gain * fewer + tables.loose_cost * joins)
 
 

@@ -6,6 +6,7 @@ is a new gap, all in one piece, and among other neighbours.
 
 from typing import Any
 
+from gpusearch.engines.common.board import neighbours
 from gpusearch.engines.common.entries import entry_of, piece_at, piece_bits
 from gpusearch.engines.common.hand import piece_of
 from gpusearch.engines.common.lanes import (
@@ -97,7 +98,7 @@ def borrow(tables: Any, state: Any, freed: Lanes, closed: Lanes, salt: int) -> L
     for colour in range(tables.colours):
         open_squares, anchors = reach(tables, position, colour)
         open_squares &= ~closed
-        rows = list_anchors(work, open_squares, anchors & freed & among_three(open_squares))
+        rows = list_anchors(work, open_squares, anchors & freed & neighbours(open_squares)[0])
         best = max(best, best_loan(tables, state, colour, rows, salt))
     if best:
         piece = piece_of(tables, best >> 32)

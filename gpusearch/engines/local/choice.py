@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gpusearch.engines.common.board import dead_ends
+from gpusearch.engines.common.board import dead_ends, neighbours
 from gpusearch.engines.common.entries import colour_of, entry_of, is_large
 from gpusearch.engines.common.lanes import (
     Lanes,
@@ -16,10 +16,9 @@ from gpusearch.engines.common.lanes import (
     window_count,
 )
 from gpusearch.engines.common.layout import HELD, LANES, ROW_SHIFT, SCORE_SHIFT, SHAPE_SHIFT
-from gpusearch.engines.common.moves import spot, unpack
+from gpusearch.engines.common.moves import reach, spot, unpack
 from gpusearch.engines.common.rng import noise
 from gpusearch.engines.local.fits import (
-    among_three,
     close_anchor,
     fitting_options,
     list_anchors,
@@ -56,10 +55,11 @@ def score(tables: Any, work: Any, colour: int, move: int, weights: Any) -> int:
         - weights.gap * window_count(empty, row - 1, column, shape.edges)
         + weights.empty_corner * window_count(empty, row - 1, column, shape.corners)
         + weights.own_corner * window_count(own, colour * LANES + row - 1, column, shape.corners)
-        + ((weights.inward * tables.inwardness[(spot(move) + shape.middle) & 2047]) >> 3)
     )
+    if weights.inward:
+        points += (weights.inward * tables.inwardness[(spot(move) + shape.middle) & 2047]) >> 3
     if weights.pinhole:
-        points -= weights.pinhole * window_count(work.dead_ends, row - 1, column, shape.edges)
+        points -= weights.pinhole * window_count(work.marks, row - 1, column, shape.edges)
     if weights.has_affinities:
         code = tables.row_numbers[number, row] + (column >> is_wide(load(empty, 0)))
         points += tables.affinities[colour, code & (tables.affinities.shape[1] - 1)]
@@ -70,7 +70,24 @@ def score(tables: Any, work: Any, colour: int, move: int, weights: Any) -> int:
 def note_dead_ends(work: Any, weights: Any) -> None:
     """`score` reads them."""
     if weights.pinhole:
-        store(work.dead_ends, 0, dead_ends(load(work.position.empty, 0)))
+        store(work.marks, 0, dead_ends(load(work.position.empty, 0)))
+
+
+@inlined
+def claimed_squares(tables: Any, position: Any, colour: int) -> Lanes:
+    """The anchors of all colours, and the empty squares that can never be one of this colour."""
+    claimed = load(position.empty, 0) & ~reach(tables, position, colour)[0]
+    for each in range(tables.colours):
+        claimed |= reach(tables, position, each)[1]
+    return claimed
+
+
+@inlined
+def count_claimed(tables: Any, work: Any, move: int) -> int:
+    """The claimed squares at a placement's corners, and twice those under it."""
+    number, row, column = unpack(move)
+    under = window_count(work.marks, row - 1, column, tables.cells[number].words)
+    return int(2 * under + window_count(work.marks, row - 1, column, tables.shapes[number].corners))
 
 
 @inlined
@@ -89,6 +106,8 @@ def best_two(
     store(work.open, 0, room[0])
     store(work.anchors, 0, room[1])
     note_dead_ends(work, weights)
+    if weights.claimed:
+        store(work.marks, 0, claimed_squares(tables, work.position, colour_of(tables, piece)))
     entry, best, runner_up = entry_of(tables, piece), 0, 0
     for shape in range(tables.first_shape[entry], tables.end_shape[entry]):
         found = origins(tables, work, shape)
@@ -102,6 +121,8 @@ def best_two(
                 move = shape << SHAPE_SHIFT | row << ROW_SHIFT | lowest_bit(columns)
                 columns &= columns - 1
                 key = key_of(tables, work, piece, move, weights, salt)
+                if weights.claimed:
+                    key -= weights.claimed * count_claimed(tables, work, move) << SCORE_SHIFT
                 key = key if key < below else 0
                 best, runner_up = max(best, key), max(runner_up, min(best, key))
     return best, runner_up
@@ -114,16 +135,14 @@ def move_of(tables: Any, piece: int, key: int) -> int:
 
 
 @inlined
-def best_move(
-    tables: Any, work: Any, piece: int, room: Any, weights: Any, salt: int, stale: int
-) -> int:
+def best_move(tables: Any, work: Any, piece: int, room: Any, salt: int, stale: int) -> int:
     """A piece's best move, or HELD. A crowded board has few anchors, so this looks at those alone.
 
     The move `stale` scores less, since putting a piece back where it was changes nothing.
     """
-    entry, best = entry_of(tables, piece), 0
+    entry, weights, best = entry_of(tables, piece), tables.weights, 0
     first = tables.first_option[entry]
-    usable = among_three(room[0]) | room[0] & -(tables.sizes[entry] < 3)
+    usable = neighbours(room[0])[0] | room[0] & -(tables.sizes[entry] == 1)
     rows = list_anchors(work, room[0], room[1] & usable)
     note_dead_ends(work, weights)
     while rows:

@@ -11,7 +11,14 @@ from typing import Any
 from gpusearch.engines.common.entries import max_hand
 from gpusearch.engines.common.flaws import find_strays, loose_groups
 from gpusearch.engines.common.hand import pieces_down
-from gpusearch.engines.common.lanes import load, load_entries, store, store_entries, union
+from gpusearch.engines.common.lanes import (
+    align_stack,
+    load,
+    load_entries,
+    store,
+    store_entries,
+    union,
+)
 from gpusearch.engines.common.layout import (
     ANY_KEY,
     DRY,
@@ -155,6 +162,7 @@ def finish(
     values: Any,
     traces: Any,
 ) -> None:
+    align_stack()
     tables, control, state = all_tables[0], controls[0], states[0]
     outbox = results, games, values
     for _ in range(control.allowance):

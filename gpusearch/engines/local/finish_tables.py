@@ -47,7 +47,6 @@ def _fill_options(tables: Any, encoding: Encoding) -> None:
     for entry in sorted(range(len(rules.hand)), key=lambda entry: rules.sizes[rules.hand[entry]]):
         for number in range(tables["first_shape"][entry], tables["end_shape"][entry]):
             _, cells, kind = rules.placements.shapes[number]
-            tables["cells"]["words"][number] = encoding.window(cells)
             for y, x in cells:
                 needs = sum(((y + v, x + h) in cells) << n for n, (v, h) in enumerate(_NEIGHBOURS))
                 points_down = encoding.triangles and not (kind + y + x) % 2

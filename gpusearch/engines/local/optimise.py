@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gpusearch.engines.common.lanes import align_stack
 from gpusearch.engines.common.layout import DRY, RUNNING, STRENGTH_BITS
 from gpusearch.engines.local.best import end_step, forget_best, note_game
 from gpusearch.engines.local.metropolis import step
@@ -29,6 +30,7 @@ def optimise(
     values: Any,
     traces: Any,
 ) -> None:
+    align_stack()
     tables, control, state = all_tables[0], controls[0], states[0]
     outbox = results, games, values
     for _ in range(control.allowance):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gpusearch.engines.common.lanes import align_stack
 from gpusearch.engines.common.layout import DRY, RUNNING
 from gpusearch.engines.local.metropolis import step
 from gpusearch.engines.local.restart import claim, note_step, place_leads, report
@@ -20,6 +21,7 @@ def refill(
     values: Any,
     traces: Any,
 ) -> None:
+    align_stack()
     tables, control, state = all_tables[0], controls[0], states[0]
     outbox = results, games, values
     for _ in range(control.allowance):

@@ -32,12 +32,13 @@ from gpusearch.engines.common.layout import (
     FILL_STAGES,
     HELD,
     MARGIN,
+    PACE_BITS,
     PATCHES,
 )
 from gpusearch.engines.common.moves import copy_position, lift, put, reach
 from gpusearch.engines.common.rng import noise
 from gpusearch.engines.local.borrow import borrow
-from gpusearch.engines.local.choice import best_move
+from gpusearch.engines.local.choice import best_move, best_two, move_of
 from gpusearch.engines.local.owners import is_frozen, mark, nobody, owner_index
 from gpusearch.jit import inlined
 
@@ -105,7 +106,7 @@ def refill_hand(
         waiting = in_hand(accepted, colour) & (tables.impatience << piece_bits(tables))
         keys = piece_keys(tables, tables.rank, colour, salt) + waiting
         store_entries(work.keys, colour, keys & in_hand(work.position, colour))
-    missing, tried, following = 0, 0, next_key(work, 0, tables.colours, ANY_KEY)
+    missing, stage, following = 0, 0, next_key(work, 0, tables.colours, ANY_KEY)
     borrows = not first and (salt >> 10) & (CHANCES - 1) < tables.borrowing
     while missing <= affordable:
         # Found a turn ahead, the next key is ready by the time that it is needed.
@@ -118,13 +119,15 @@ def refill_hand(
         piece = piece_of(tables, key)
         colour, entry = colour_of(tables, piece), entry_of(tables, piece)
         open_squares, anchors = reach(tables, work.position, colour)
-        stage, tried = (tried * tables.fill_pace >> 16) & (FILL_STAGES - 1), tried + 1
-        weights = tables.first_weights[stage] if first else tables.weights
         room = open_squares & ~closed, anchors
         stale, move = accepted.moves[colour, entry], HELD
+        if first:
+            weights = tables.first_weights[(stage >> PACE_BITS) & (FILL_STAGES - 1)]
+            best = best_two(tables, work, piece, room, weights, salt, ANY_KEY)[0]
+            stage, move = stage + tables.fill_pace, move_of(tables, piece, best) if best else HELD
         # A piece that did not fit before can only have gained a place where squares were freed.
-        if stale != HELD or union(room[1] & freed):
-            move = best_move(tables, work, piece, room, weights, salt, stale)
+        elif stale != HELD or union(room[1] & freed):
+            move = best_move(tables, work, piece, room, salt, stale)
         if move != HELD:
             put(tables, work.position, piece, move)
         else:

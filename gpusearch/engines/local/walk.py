@@ -3,7 +3,7 @@
 from typing import Any
 
 from gpusearch.engines.common.flaws import find_strays, loose_groups
-from gpusearch.engines.common.lanes import load, store_entries
+from gpusearch.engines.common.lanes import align_stack, load, store_entries
 from gpusearch.engines.common.layout import (
     HELD,
     RUNNING,
@@ -64,6 +64,7 @@ def walk(
     values: Any,
     traces: Any,
 ) -> None:
+    align_stack()
     tables, control, state = all_tables[0], controls[0], states[0]
     outbox = results, games, values
     for _ in range(control.allowance):

@@ -63,11 +63,13 @@ def _fill_first_weights(tables: Any, knobs: dict[str, Any]) -> None:
     weights, stages = tables["first_weights"], np.arange(k.FILL_STAGES)
     for term, knob in ("own_corner", "first_corner_bonus"), ("empty_corner", "first_elbow_room"):
         weights[term] = knobs.get(knob, weights[term])
+    if penalty := knobs.get("anchor_penalty"):  # it takes the marks that pinholes would need
+        weights["claimed"], weights["pinhole"] = penalty // 2, 0
     inward = knobs.get("inward_pull", 0)
     last = -knobs.get("outward_pull", -inward)
     weights["inward"] = inward + (last - inward) * stages // stages[-1]
     held = np.count_nonzero(tables["opening"]["moves"] == k.HELD)
-    tables["fill_pace"] = (k.FILL_STAGES << 16) // max(held, 1)
+    tables["fill_pace"] = (k.FILL_STAGES << k.PACE_BITS) // max(held, 1)
 
 
 def _chances(percentage: int) -> int:
