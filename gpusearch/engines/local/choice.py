@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gpusearch.engines.common.board import dead_ends, neighbours
+from gpusearch.engines.common.board import dead_ends
 from gpusearch.engines.common.entries import colour_of, entry_of, is_large
 from gpusearch.engines.common.lanes import (
     Lanes,
@@ -19,6 +19,7 @@ from gpusearch.engines.common.layout import HELD, LANES, ROW_SHIFT, SCORE_SHIFT,
 from gpusearch.engines.common.moves import reach, spot, unpack
 from gpusearch.engines.common.rng import noise
 from gpusearch.engines.local.fits import (
+    among_three,
     close_anchor,
     fitting_options,
     list_anchors,
@@ -142,7 +143,7 @@ def best_move(tables: Any, work: Any, piece: int, room: Any, salt: int, stale: i
     """
     entry, weights, best = entry_of(tables, piece), tables.weights, 0
     first = tables.first_option[entry]
-    usable = neighbours(room[0])[0] | room[0] & -(tables.sizes[entry] == 1)
+    usable = among_three(room[0]) | room[0] & -(tables.sizes[entry] < 3)
     rows = list_anchors(work, room[0], room[1] & usable)
     note_dead_ends(work, weights)
     while rows:
