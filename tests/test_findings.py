@@ -50,7 +50,7 @@ def test_one_central_hole_in_each_family(family):
     assert not {side for square in hole for side in square} & {0, 19}
 
 
-@pytest.mark.parametrize("family", FAMILIES[:4])
+@pytest.mark.parametrize("family", FAMILIES)
 def test_the_disc(family):
     found = perfect(f"disc-{family}")
     assert referee.family(found) == family
@@ -74,7 +74,7 @@ def test_a_picture_is_empty_and_all_around_it_is_covered(name):
         ("cold-C1", "C1"),
         ("record-19x19", "C1"),
         ("record-18x20", "C1"),
-        ("record-21x17", "C2"),
+        ("record-21x17", "C1"),
         ("record-13x14", "C2"),
         ("record-15x18", "C1"),
     ],

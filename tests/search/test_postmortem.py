@@ -20,9 +20,10 @@ from gpusearch.rules.room import too_little_within_reach
 from gpusearch.rules.ruleset import ruleset
 from gpusearch.runtime.status import Watcher
 from tests import referee
-from tests.support import ROOT, answer, invoke, is_perfect, played_out, read_position, shared
+from tests.support import DATA, ROOT, answer, invoke, is_perfect, played_out, read_position, shared
 
 BOARDS = ROOT / "docs" / "boards"
+GAMES = DATA / "games"  # these stay the same when a revision remakes the docs
 CPU = {"backend": "cpu", "threads": 2, "seed": 1, "time": "10m"}
 TOY = ruleset(board="5x5", colours=2, max_size=3)
 
@@ -88,7 +89,7 @@ def test_a_proof_about_some_colours_agrees_with_the_search_of_all(rules):
 
 @pytest.mark.parametrize(("board", "followed"), [("record-12x15", 32), ("variant-junior", 42)])
 def test_a_perfect_game_is_not_spoiled_before_it_is_left(board, followed):
-    perfect = in_turn_order(read_position(BOARDS / f"{board}.txt"))
+    perfect = in_turn_order(read_position(GAMES / f"{board}.txt"))
     game = played_out(after(perfect, followed), 1)
     found = examined(game)
     check_ending(found, game)
@@ -96,7 +97,7 @@ def test_a_perfect_game_is_not_spoiled_before_it_is_left(board, followed):
 
 
 def test_a_perfect_game_and_an_opening_are_not_spoiled():
-    perfect = in_turn_order(read_position(BOARDS / "hole-C1.txt"))
+    perfect = in_turn_order(read_position(GAMES / "hole-C1.txt"))
     found = examined(perfect)
     assert (found.last_solved, found.first_impossible, found.proof) == (84, None, None)
     assert str(found) == "Nothing has spoiled it: after move 84, everyone has gone out."
@@ -149,7 +150,7 @@ def test_a_search_says_whom_it_was_about():
 
 def test_weights_refute_no_position_of_a_tight_perfect_game():
     for board, moves in ("record-21x17", 56), ("record-21x17", 76), ("record-13x14", 24):
-        game = in_turn_order(read_position(BOARDS / f"{board}.txt"))
+        game = in_turn_order(read_position(GAMES / f"{board}.txt"))
         assert not any(too_little_within_reach(problem_after(game, moves)))
 
 
@@ -162,7 +163,7 @@ def test_weights_refute_a_position_in_which_every_piece_can_still_be_played():
 
 
 def test_a_chain_begins_with_a_legal_part_of_the_last_ending():
-    perfect = in_turn_order(read_position(BOARDS / "hole-C1.txt"))
+    perfect = in_turn_order(read_position(GAMES / "hole-C1.txt"))
     for move in legal_moves(after(perfect, 20), 0)[::150]:
         game = after(perfect, 20).after(move)
         kept = still_playable(problem_after(game, 21), perfect)
@@ -202,7 +203,7 @@ def test_what_the_exhaustive_search_finds_is_checked(monkeypatch):
     ("board", "rules"), [("variant-trigon3", None), ("rules-octagon", "octagon")]
 )
 def test_no_argument_refutes_a_position_of_a_perfect_game(board, rules):
-    game = in_turn_order(gpusearch.read(BOARDS / f"{board}.txt", rules=rules)[0]._position)
+    game = in_turn_order(gpusearch.read(GAMES / f"{board}.txt", rules=rules)[0]._position)
     colours, late = range(game.rules.colours), len(game.moves) - 7
     assert not any(plain_reason(problem_after(game, n)) for n in (0, 1, 2, late // 2, late))
     for some in (*combinations(colours, 1), *combinations(colours, 2), colours):
@@ -256,7 +257,7 @@ def test_a_game_that_was_played_out_of_turn_has_an_ending_too():
 
 @pytest.fixture
 def record(tmp_path):
-    game = played_out(after(in_turn_order(read_position(BOARDS / "variant-duo.txt")), 28), 1)
+    game = played_out(after(in_turn_order(read_position(GAMES / "variant-duo.txt")), 28), 1)
     return gpusearch.Game(Entry(game)).save(tmp_path / "game.blksgf")
 
 

@@ -92,7 +92,7 @@ def test_a_picture_is_written_instead_of_the_chart(mirrored, tmp_path):
 
 
 def test_another_revision_shows_what_it_stored_and_replays_nothing(mirrored, monkeypatch):
-    monkeypatch.setitem(REVISIONS, "refill", 2)
+    monkeypatch.setitem(REVISIONS, "refill", REVISIONS["refill"] + 1)
     assert answer("trace", mirrored, "--restart", STORED_TRACES)["traces"], "another strategy's"
     monkeypatch.setitem(REVISIONS, "backtrack", 2)
     assert answer("trace", mirrored, "--restart", 0)["traces"]

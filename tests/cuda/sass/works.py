@@ -10,7 +10,8 @@ from gpusearch.tasks.estimate import Estimate
 from gpusearch.tasks.find import Find
 from gpusearch.tasks.optimise import Optimise
 from gpusearch.tasks.walk import Walk
-from tests.cuda.cases import TREES, on_cpu
+from tests.cuda.cases import TREES
+from tests.support import DATA, read_position
 
 
 def search(family=None, variant="classic"):
@@ -18,9 +19,9 @@ def search(family=None, variant="classic"):
 
 
 def walk():
-    cold = search("C1")
-    ((_, game, _),) = on_cpu(cold, range(1)).values()
-    return Job.new(Walk(tuple(game)), cold.problem, Settings(budget=500), 1)
+    problem = pose(ruleset(), "C1")
+    task = Walk.starting_at(read_position(DATA / "games" / "cold-C1.txt"), problem, False)
+    return Job.new(task, problem, Settings(budget=500), 1)
 
 
 def count():
