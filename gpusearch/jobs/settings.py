@@ -63,11 +63,15 @@ class Settings:
     elbow_room: int | None = _weight("Score for each corner that meets an empty square.")
     inward_pull: int | None = _weight("Score for being near the centre, early in a restart.")
     outward_pull: int | None = _knob(
-        "Score for being far from it, late in the first fill.", among=range(121), only="refill"
+        "Score for being far from the centre, late in the first fill.",
+        among=range(121),
+        only="refill",
     )
     first_corner_bonus: int | None = _weight("The corner bonus of the first fill.", "refill")
     first_elbow_room: int | None = _weight("The elbow room of the first fill.", "refill")
-    anchor_penalty: int | None = _weight("Score lost there for each anchor covered.", "refill")
+    anchor_penalty: int | None = _weight(
+        "Score lost in the first fill for covering a square where a colour can attach.", "refill"
+    )
     pinhole_penalty: int | None = _weight("Score lost for each lone empty square walled in.")
     window: int | None = _knob(
         "The mean side of the patch that a step clears.", among=range(100, 501), only="refill"
@@ -88,7 +92,10 @@ class Settings:
         "How far behind a step may fall before it is dropped.", among=range(5001), only="refill"
     )
     borrow_penalty: int | None = _weight("Score lost by borrowing a piece.", "refill")
-    front_cost: int | None = _weight("Cost of each gap near the front. 0 means no front.", "refill")
+    front_cost: int | None = _weight(
+        "Cost of each gap near the front, which packs the board from its rim. 0 means no front.",
+        "refill",
+    )
     front_saving: int | None = _knob(
         "Cost of a small piece near the front.", among=range(5001), only="refill"
     )

@@ -123,10 +123,11 @@ def walk(minimise=False, family="C1", **options):
     )
 
 
-def optimiser(goal, rules=SMALL, budget=150, origin=None, **options):
+def optimiser(goal, rules=SMALL, budget=150, origin=None, knobs=None, **options):
     way, measure = goal.split()
     task = Optimise(**{way: measure}, origin=origin)
-    return Job.new(task, pose(ruleset(**rules), **options), Settings(budget=budget), 3)
+    settings = Settings(budget=budget, **knobs or {})
+    return Job.new(task, pose(ruleset(**rules), **options), settings, 3)
 
 
 def optimiser_from_a_game():
@@ -213,6 +214,9 @@ CASES = {
     ),
     "optimise to the bound": partial(optimiser, "minimise holes", family="C4"),
     "optimise a match": partial(optimiser, "maximise match", family="Cs", target=WISHES),
+    "borrow beside a drawn hole": partial(
+        optimiser, "maximise match", knobs=BORROWING, family="Cs", target=WISHES
+    ),
     "optimise from a game": optimiser_from_a_game,
     "finish with few squares": partial(
         optimiser, "minimise squares", {"board": "12x12"}, 60, family="Cs", finished=True

@@ -103,3 +103,16 @@ def test_a_central_hole_is_reserved_at_first_and_need_not_end_as_the_disc():
     ]
     assert len(holes) == 3
     assert any(hole != reserved for hole in holes)
+
+
+@pytest.mark.parametrize(("board", "family"), [("21x21", "C4"), ("22x22", "C2"), ("20x22", "D2")])
+def test_the_reserved_squares_have_the_symmetry_of_the_family(board, family):
+    """Otherwise a piece's image lies on one, and a second piece does after the release."""
+    options = {"family": family, "hole": "central", "knobs": {"front_cost": 364}}
+    work = job("refill", {"board": board}, **options)
+    (tables,) = job_tables(work, range(0))
+    point = work.problem.rules.board.point
+    reserved = {s for s in work.problem.usable if point(s) in squares(tables["reserved"])}
+    assert len(reserved) > work.problem.spare - 8
+    for image in work.problem.images:
+        assert {image.squares[square] for square in reserved} == reserved

@@ -52,7 +52,7 @@ def take_anchor(work: Any, rows: int) -> tuple[int, int, int]:
 @inlined
 def close_anchor(work: Any, row: int, bit: int) -> None:
     """So that a move on several anchors is found only once."""
-    work.open[row] = signed(work.open[row]) ^ 1 << bit
+    work.open[row] = signed(work.open[row]) & ~(1 << bit)
 
 
 @inlined

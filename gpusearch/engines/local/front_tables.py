@@ -40,7 +40,10 @@ def fill_front(tables: Any, job: Job, knobs: SimpleNamespace) -> bool:
     # A hole would take in every piece that is left over, and the front needs some in hand.
     release = last - problem.spare // step
     if problem.central_hole and job.engine.kernel == "refill" and release > 0:
-        tables["reserved"] = encoding.rows(order[len(order) - problem.spare :])
+        # A piece covers its images without a look, so a square is reserved with all of its own.
+        middle = set(order[len(order) - problem.spare :])
+        whole = (s for s in middle if all(image.squares[s] in middle for image in problem.images))
+        tables["reserved"] = encoding.rows(list(whole))
         tables["opening"]["empty"] &= ~tables["reserved"]
         tables["release_level"] = release
     return True
