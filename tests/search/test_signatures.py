@@ -9,22 +9,27 @@ import pytest
 from gpusearch.store.reader import open_run
 from tests.support import answer, gpusearch
 
-SIGNATURES = {
+AT_REVISION_1 = {
     "run --restarts 2000": "9f00032d3f0fb3844a91238bb0a81bb9",
     "run --family D2 --restarts 500": "52e113321e798736d15f62b7c83ad368",
-    "run --family C4 --strategy refill --restarts 200": "2d41a296c71b4313244d2865871e2d12",
-    "run --family C1 --restarts 50": "1427b84d6671bfa63312f61f3da7e744",
-    "run --board 19x19 --family C2 --budget 20000 --restarts 8": "98cfd2d561bfb37ad414c1a70e042fef",
-    "run --family D2 --hole disc --budget 20000 --restarts 8": "b6ad78be4c7ae5d149db34ad7a69ae55",
-    "run --hole central --budget 20000 --restarts 8": "7c6e621011b0fbb199cf1e9e00f9d50c",
-    "run --board 10x19 --colours 2 --restarts 8": "8afd68a5c11511db2a23beb1437a623a",
-    "run --variant trigon --restarts 20": "fbccc5b5e91fed6f5b85df8038e739cb",
     "run --variant 3d --restarts 20": "896b4f1034bc5c099d37c29c8592643e",
-    "sweep --openers 2": "33d237727c1820ef76898a76953a8580",
     "walk PINWHEEL --games 5": "4356d570aab827ea9f83dd4117b267f2",
     "walk PINWHEEL --games 5 --family C2": "749bf2f737fe65b6c6155de57d65bac0",
     "walk PINWHEEL --games 2 --minimise-symmetry --budget 2e4": "126b2dc83bbd002ea1a62253694cf5cc",
 }
+AT_REVISION_2 = {
+    "run --family C4 --strategy refill --restarts 200": "2d41a296c71b4313244d2865871e2d12",
+    "run --family C1 --restarts 50": "b7a76cd4d17162f73d0ae373c23c0943",
+    "run --board 19x19 --family C2 --budget 20000 --restarts 8": "0e15901c4a59c9b6b9c2b2ce56a0257d",
+    "run --board 19x19 --family C1 --budget 1e5 --restarts 4": "9908315866e171f5b1db55109da4a15a",
+    "run --family D2 --hole disc --budget 20000 --restarts 8": "f945196b6fa184441d8c5bd97c1d165c",
+    "run --hole central --budget 20000 --restarts 8": "777bd2812a35904d142810867cb03139",
+    "run --hole central --family C1 --budget 1e5 --restarts 2": "8845f77c765d81f627b616b2015fe938",
+    "run --board 10x19 --colours 2 --restarts 8": "86dbc2d5d425c40098041d80df2f91c8",
+    "run --variant trigon --restarts 20": "fbccc5b5e91fed6f5b85df8038e739cb",
+    "sweep --openers 2": "33d237727c1820ef76898a76953a8580",
+}
+SIGNATURES = AT_REVISION_1 | AT_REVISION_2
 # Each with the checksum of its weights, which a signature leaves out.
 WEIGHED = {
     "sample --family C4 --budget 5000 --games 4 --keep-all": (
@@ -59,7 +64,8 @@ def weights_checksum(folder):
 
 @pytest.mark.parametrize("command", SIGNATURES)
 def test_a_seed_finds_what_it_always_has(tmp_path, command):
-    assert outcome(tmp_path, command) == (1, SIGNATURES[command])
+    revision = 1 if command in AT_REVISION_1 else 2
+    assert outcome(tmp_path, command) == (revision, SIGNATURES[command])
 
 
 @pytest.mark.parametrize("command", WEIGHED)
