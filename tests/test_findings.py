@@ -37,6 +37,8 @@ def test_every_board_is_perfect_and_on_the_page(file):
     kind, options = ("finished", ["--finished"]) if file.stem in FINISHED else ("perfect", [])
     if file.stem.startswith("rules-"):
         options = ["--rules", file.stem.removeprefix("rules-")]
+    if file.stem == "record-21x16":
+        options = ["--without", "I5"]
     assert answer("verify", file, *options)[kind] == 1
     assert f"(boards/{file.name})" in (DOCS / "findings.md").read_text()
 
@@ -94,6 +96,23 @@ def test_two_colours_that_reach_a_second_corner(size):
     for other in "BY":
         alone = [row.replace(other, ".") for row in found]
         assert referee.fault(alone).endswith("covers 2 start squares")
+
+
+def test_two_colours_fit_12x15_with_no_symmetry():
+    assert referee.family(board("record-12x15")) == "C1"
+
+
+def test_all_pieces_but_the_longest_fill_21x16():
+    found, longest = board("record-21x16"), referee.shape({(0, x) for x in range(5)})
+    assert (len(found[0]), len(found), referee.family(found)) == (21, 16, "C1")
+    assert not referee.squares(found, ".")
+    assert found[0][0] + found[0][-1] + found[-1][-1] + found[-1][0] == "BYRG"
+    for colour in "BYRG":
+        own = referee.squares(found, colour)
+        pieces = referee.regions(own, referee.EDGES)
+        assert len(pieces) == len({referee.shape(piece) for piece in pieces} - {longest}) == 20
+        assert max(map(len, pieces)) == 5
+        assert len(referee.regions(own, referee.EDGES + referee.CORNERS)) == 1
 
 
 def test_one_colour_on_its_smallest_known_board():
