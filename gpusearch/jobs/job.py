@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +41,14 @@ class Job:
             check_hole(problem)
         settings = task.settled(settings, problem)
         return cls(task, problem, settings, seed, task.engine(problem, settings).revision)
+
+    def renewed(self) -> Job:
+        """This job under today's revision. It keeps its knobs, and new ones get their defaults."""
+        settings = self.settings
+        if self.problem.central_hole and settings.strategy == "refill":
+            # Under weights that were made without it, a front never comes to release the middle.
+            settings = replace(settings, front_cost=settings.front_cost or 0)
+        return Job.new(self.task, self.problem, settings, self.seed)
 
     @cached_property
     def engine(self) -> Engine:

@@ -92,7 +92,7 @@ class Request:
                 f"{self.output} was begun by revision {old.revision} of the search, whose subtrees "
                 "are not today's. Finish it with the release that made it, or begin another file."
             )
-        renewed = Job.new(old.task, old.problem, old.settings, old.seed)
+        renewed = old.renewed()
         return next((job for job in agreed if job == renewed), renewed)
 
     def _contradictions(self, job: Job) -> list[str]:

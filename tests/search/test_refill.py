@@ -1,5 +1,6 @@
 """Borrowing, the first fill and the front. Gains are in steps, which no hardware changes."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,6 +10,7 @@ import gpusearch
 from gpusearch.engines.common import layout as k
 from gpusearch.engines.local.defaults import finding_weights, tuned
 from gpusearch.engines.local.tables import job_tables
+from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
 from tests.cuda.cases import SMALL, job
@@ -116,3 +118,16 @@ def test_the_reserved_squares_have_the_symmetry_of_the_family(board, family):
     assert len(reserved) > work.problem.spare - 8
     for image in work.problem.images:
         assert {image.squares[square] for square in reserved} == reserved
+
+
+@pytest.mark.parametrize(
+    ("rules", "hole", "has_front"), [({}, "central", False), ({"board": "19x19"}, None, True)]
+)
+def test_a_resumed_job_of_revision_1_keeps_its_weights(rules, hole, has_front):
+    weights = tuned("central" if hole else "tight")
+    today = job("refill", rules, family="C1", hole=hole)
+    renewed = replace(today, settings=Settings(strategy="refill", **weights), revision=1).renewed()
+    assert renewed.is_current
+    assert renewed.settings.chosen().items() >= weights.items()
+    assert renewed.settings.borrowing
+    assert bool(renewed.settings.front_cost) == has_front
