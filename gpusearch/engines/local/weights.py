@@ -68,7 +68,7 @@ def _fill_first_weights(tables: Any, knobs: dict[str, Any]) -> None:
     inward = knobs.get("inward_pull", 0)
     last = -knobs.get("outward_pull", -inward)
     weights["inward"] = inward + (last - inward) * stages // stages[-1]
-    held = np.count_nonzero(tables["opening"]["moves"] == k.HELD)
+    held = int(np.count_nonzero(tables["opening"]["moves"] == k.HELD))
     tables["fill_pace"] = (k.FILL_STAGES << k.PACE_BITS) // max(held, 1)
 
 
