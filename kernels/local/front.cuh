@@ -1,4 +1,4 @@
-// The front, which closes in on one spot and leaves the board behind it tightly packed.
+// The front, which closes in on the centre and leaves the board behind it tightly packed.
 // Its level is `progress.depth`. The squares near it are those behind it and of the next few levels.
 #pragma once
 #include "restart.cuh"

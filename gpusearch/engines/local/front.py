@@ -1,4 +1,4 @@
-"""The front, which closes in on one spot and leaves the board behind it tightly packed.
+"""The front, which closes in on the centre and leaves the board behind it tightly packed.
 
 A chain keeps making small gaps all over the board, so the chance that all are gone at once falls
 exponentially with the area. The front clears the board a few squares at a time instead, and saves
