@@ -1,6 +1,7 @@
 // The front, which closes in on the centre and leaves the board behind it tightly packed.
 // Its level is `progress.depth`. The squares near it are those behind it and of the next few levels.
 #pragma once
+#include "owners.cuh"
 #include "restart.cuh"
 
 DEVICE Row behind(const Tables &tables, int level) { return FRONT ? tables.fronts[level][lane()] : 0; }
@@ -38,6 +39,7 @@ DEVICE int spending(const Tables &tables, const Search &search) {
 }
 
 // Whether the next level would leave few enough gaps and small pieces behind.
+// Openers and given pieces do not count: no step can move them, so the front would wait for ever.
 DEVICE bool may_advance(const Tables &tables, const Search &search) {
   const Position &accepted = search.state.accepted;
   const int level = search.progress.depth + 1;
@@ -46,8 +48,11 @@ DEVICE bool may_advance(const Tables &tables, const Search &search) {
   int small = 0;
 #pragma unroll 1
   for (int colour = 0; colour < FREE_COLOURS; colour++)
-    for (int bank = 0; bank < BANKS; bank++)
-      if (tables.small >> my_entry(bank) & 1 && is_behind(tables, level, lane_entry(accepted.moves, colour, bank)))
+    for (int bank = 0; bank < BANKS; bank++) {
+      const int move = lane_entry(accepted.moves, colour, bank);
+      if (tables.small >> my_entry(bank) & 1 && is_behind(tables, level, move) &&
+          !is_frozen(tables, search.state, move))
         small += tables.sizes[my_entry(bank)];
+    }
   return total(small) <= tables.most_small[level];
 }

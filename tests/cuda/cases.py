@@ -184,7 +184,7 @@ ANY_PROBLEM = built_for(job("backtrack", SMALL))
 CASES = {
     **_searches("backtrack"),
     **_searches("refill"),
-    "a front": partial(job, "refill", SMALL, knobs=FRONT, family="C1", opener="L4"),
+    "a front": partial(job, "refill", SMALL, knobs=FRONT, family="C1", opener="L4,V3,2,1"),
     "a front round a central hole": partial(
         job, "refill", SMALL, knobs=FRONT | {"budget": 700}, family="C2", hole="central"
     ),

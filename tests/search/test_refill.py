@@ -107,6 +107,11 @@ def test_a_central_hole_is_reserved_at_first_and_need_not_end_as_the_disc():
     assert any(hole != reserved for hole in holes)
 
 
+def test_small_openers_do_not_hold_up_the_front():
+    knobs = {"front_cost": 300, "front_end": 10, "front_small": 30, "budget": 10**5}
+    assert run(**SMALL, hole="central", opener="V3", restarts=8, knobs=knobs).games
+
+
 @pytest.mark.parametrize(("board", "family"), [("21x21", "C4"), ("22x22", "C2"), ("20x22", "D2")])
 def test_the_reserved_squares_have_the_symmetry_of_the_family(board, family):
     """Otherwise a piece's image lies on one, and a second piece does after the release."""

@@ -11,6 +11,7 @@ from typing import Any
 from gpusearch.engines.common.lanes import Lanes, bit_counts, load, lowest_bit, total
 from gpusearch.engines.common.layout import BOXED, LANES, SPOTS
 from gpusearch.engines.common.moves import spot, unpack
+from gpusearch.engines.local.owners import is_frozen
 from gpusearch.jit import inlined
 
 
@@ -60,7 +61,10 @@ def spending(tables: Any, state: Any, colour: int, moved: int) -> int:
 
 @inlined
 def may_advance(tables: Any, state: Any) -> bool:
-    """Whether the next level would leave few enough gaps and small pieces behind."""
+    """Whether the next level would leave few enough gaps and small pieces behind.
+
+    Openers and given pieces do not count: no step can move them, so the front would wait for ever.
+    """
     level, empty = state.progress.depth + 1, load(state.accepted.empty, 0)
     if level > tables.last_level:
         return False
@@ -70,5 +74,6 @@ def may_advance(tables: Any, state: Any) -> bool:
     for colour in range(tables.colours):
         for entry in tables.small_entries[: tables.small_count]:
             move = state.accepted.moves[colour, entry]
-            small += tables.sizes[entry] * is_behind(tables, level, move)
+            if is_behind(tables, level, move) and not is_frozen(tables, state, move):
+                small += tables.sizes[entry]
     return bool(small <= tables.most_small[level])
