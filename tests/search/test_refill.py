@@ -1,5 +1,6 @@
 """Borrowing, the first fill and the front. Gains are in steps, which no hardware changes."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,6 +10,7 @@ import gpusearch
 from gpusearch.engines.common import layout as k
 from gpusearch.engines.local.defaults import finding_weights, tuned
 from gpusearch.engines.local.tables import job_tables
+from gpusearch.jobs.settings import Settings
 from gpusearch.rules.posing import pose
 from gpusearch.rules.ruleset import ruleset
 from tests.cuda.cases import SMALL, job
@@ -105,6 +107,11 @@ def test_a_central_hole_is_reserved_at_first_and_need_not_end_as_the_disc():
     assert any(hole != reserved for hole in holes)
 
 
+def test_small_openers_do_not_hold_up_the_front():
+    knobs = {"front_cost": 300, "front_end": 10, "front_small": 30, "budget": 10**5}
+    assert run(**SMALL, hole="central", opener="V3", restarts=8, knobs=knobs).games
+
+
 @pytest.mark.parametrize(("board", "family"), [("21x21", "C4"), ("22x22", "C2"), ("20x22", "D2")])
 def test_the_reserved_squares_have_the_symmetry_of_the_family(board, family):
     """Otherwise a piece's image lies on one, and a second piece does after the release."""
@@ -116,3 +123,16 @@ def test_the_reserved_squares_have_the_symmetry_of_the_family(board, family):
     assert len(reserved) > work.problem.spare - 8
     for image in work.problem.images:
         assert {image.squares[square] for square in reserved} == reserved
+
+
+@pytest.mark.parametrize(
+    ("rules", "hole", "has_front"), [({}, "central", False), ({"board": "19x19"}, None, True)]
+)
+def test_a_resumed_job_of_revision_1_keeps_its_weights(rules, hole, has_front):
+    weights = tuned("central" if hole else "tight")
+    today = job("refill", rules, family="C1", hole=hole)
+    renewed = replace(today, settings=Settings(strategy="refill", **weights), revision=1).renewed()
+    assert renewed.is_current
+    assert renewed.settings.chosen().items() >= weights.items()
+    assert renewed.settings.borrowing
+    assert bool(renewed.settings.front_cost) == has_front
