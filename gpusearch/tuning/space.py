@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 
+from gpusearch.engines.local.defaults import DEPENDENT_KNOBS
 from gpusearch.jobs.job import Job
 from gpusearch.jobs.settings import Settings
 from gpusearch.tuning.evolution import Point
@@ -31,6 +32,9 @@ class Space:
         held = {*held, "budget", "tries"}
         if not (problem.central_hole or problem.covered):
             held.add("stray_cost")
+        for switch in held & DEPENDENT_KNOBS.keys():
+            if not getattr(job.settings, switch):
+                held.update(DEPENDENT_KNOBS[switch])
         values = {n: v for n, v in job.settings.chosen().items() if n in RANGES and n not in held}
         least = LEAST.get(str(job.settings.strategy), {})
         self.names = list(values)

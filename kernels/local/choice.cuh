@@ -8,31 +8,31 @@ constexpr int NEUTRAL_SCORE = LARGE ? 3 << 13 : 1 << 14;  // keeps every score p
 struct Keys { int best, runner_up; };
 
 // The anchors of all colours, and the empty squares that can never be one of this colour.
-DEVICE Row claimed_squares(const Tables &tables, const Board &board, u32 colour) {
-  Row claimed = 0;
+DEVICE Row contested_squares(const Tables &tables, const Board &board, u32 colour) {
+  Row contested = 0;
 #pragma unroll 1
   for (u32 each = 0; each < FREE_COLOURS; each++) {
     const Reach room = reach(tables, board, each);
-    claimed |= room.anchors | (each == colour ? board.empty[lane()] & ~room.open : 0);
+    contested |= room.anchors | (each == colour ? board.empty[lane()] & ~room.open : 0);
   }
-  return claimed;
+  return contested;
 }
 
-// The colour's own squares are marked. So are some empty ones: dead ends, or claimed squares.
-DEVICE void publish_marks(const Tables &tables, const Board &board, Sites &sites, u32 colour, bool claims) {
+// The colour's own squares are marked. So are some empty ones: dead ends, or contested squares.
+DEVICE void publish_marks(const Tables &tables, const Board &board, Sites &sites, u32 colour, bool contested) {
   const Row empty = board.empty[lane()];
-  const Row marks = CLAIMS && claims ? claimed_squares(tables, board, colour) : PINHOLES ? dead_ends(empty) : 0;
+  const Row marks = CONTESTED && contested ? contested_squares(tables, board, colour) : PINHOLES ? dead_ends(empty) : 0;
   publish(sites.rows, empty, lane_entry(board.own, colour) | marks);
 }
 
-// The claimed squares at a placement's corners, and twice those under it.
-DEVICE int count_claimed(const Tables &tables, const Sites &sites, Place place) {
-  int claimed = 0;
+// The contested squares at a placement's corners, and twice those under it.
+DEVICE int count_contested(const Tables &tables, const Sites &sites, Place place) {
+  int contested = 0;
   look_around(sites.rows, place.row, place.column, [&](u32 word, u32 empty, u32 marked) {
-    claimed += 2 * popcount(tables.cells[place.shape].words[word] & marked) +
+    contested += 2 * popcount(tables.cells[place.shape].words[word] & marked) +
                popcount(tables.shapes[place.shape].corners[word] & marked & empty);
   });
-  return claimed;
+  return contested;
 }
 
 DEVICE int score(const Tables &tables, const Sites &sites, u32 colour, Place place, const Weights &weights) {
@@ -59,7 +59,7 @@ DEVICE Keys score_sites(const Tables &tables, const Board &board, Sites &sites, 
                         const Weights &weights, u32 salt, int below, int stale) {
   const u32 first = tables.first_shape[entry_of(piece)];
   const Weights copy = weights;
-  publish_marks(tables, board, sites, colour_of(piece), copy.claimed);
+  publish_marks(tables, board, sites, colour_of(piece), copy.contested);
   int best = 0, runner_up = 0;
 #pragma unroll 1
   for (u32 index = lane(); index < count; index += LANES) {
@@ -70,7 +70,7 @@ DEVICE Keys score_sites(const Tables &tables, const Board &board, Sites &sites, 
       int move = relative + (first << SHAPE_SHIFT);
       const Place placed = {first + place.shape, place.row, column};
       int points = score(tables, sites, colour_of(piece), placed, copy);
-      if (CLAIMS && copy.claimed) points -= copy.claimed * count_claimed(tables, sites, placed);
+      if (CONTESTED && copy.contested) points -= copy.contested * count_contested(tables, sites, placed);
       points += noise(salt, move, copy.noise);
       if (stale != HELD && move == stale) points -= tables.repeat_penalty;
       int key = (points << SCORE_SHIFT) + relative;

@@ -24,7 +24,7 @@ DEVICE int front_energy(const Tables &tables, int level, Row empty) {
 }
 
 // What the trial costs more, since easy pieces are used up near the front.
-DEVICE int spending(const Tables &tables, const Search &search) {
+DEVICE int easy_piece_cost(const Tables &tables, const Search &search) {
   const int level = search.progress.depth;
   int cost = 0;
 #pragma unroll 1

@@ -88,7 +88,7 @@ DEVICE bool step(const Tables &tables, Control &control, Search &search, const u
   bool changed = first;
   for (int colour = 0; colour < FREE_COLOURS; colour++) changed |= moved_any(search, colour);
   if (!anywhere(changed)) return false;
-  if (FRONT) limit -= spending(tables, search);
+  if (FRONT) limit -= easy_piece_cost(tables, search);
   int energy = missing + gap_energy(tables, trial, progress.depth);
   const int steered = objective(tables, trial, search.ordering(leads, tables.rank));
   if (STEERING && !first) limit -= (steered - progress.objective) * strength >> STRENGTH_BITS;

@@ -1,7 +1,5 @@
 """Counts that look ahead, on boards with no square to spare."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -15,19 +13,28 @@ from gpusearch.rules.ruleset import ruleset
 from gpusearch.tasks.estimate import Estimate
 from tests.counting.plain import full, problem
 from tests.counting.test_estimates import log_weights
-from tests.support import answer
+from tests.support import DATA, answer
 
-BOARDS = Path(__file__).parents[2] / "docs" / "boards"
+
+def counted(tmp_path, disc, family, given):
+    """The exact count's logarithm, and an estimate, with so many pieces of a disc given."""
+    start = "--start", DATA / "discs" / f"{disc}.txt", "--move", given
+    asked = "count", "--hole", "disc", "--family", family, *start
+    found = answer(*asked, "--budget", 10_000, "--restarts", 150, "--seed", 1, "-o", tmp_path / "c")
+    return np.log10(answer(*asked, "--exact")["count"]), found
 
 
 @pytest.mark.parametrize(("family", "given"), [("C4", 28), ("D2", 44)])
 def test_the_estimate_meets_the_exact_count_of_a_part_built_disc(tmp_path, family, given):
-    start = "--start", BOARDS / f"disc-{family}.txt", "--move", given
-    asked = "count", "--hole", "disc", "--family", family, *start
-    exact = answer(*asked, "--exact")["count"]
-    found = answer(*asked, "--budget", 10_000, "--restarts", 150, "--seed", 1, "-o", tmp_path / "c")
+    exact, found = counted(tmp_path, family, family, given)
     assert found["trusted"]
-    assert found["log10_low"] < np.log10(exact) < found["log10_high"]
+    assert found["log10_low"] < exact < found["log10_high"]
+
+
+def test_an_estimate_that_misses_the_rare_heavy_weights_is_not_trusted(tmp_path):
+    exact, found = counted(tmp_path, "C4-uneven", "C4", 28)
+    assert found["log10_low"] < found["log10"] < exact - 0.5
+    assert (found["trusted"], found["log10_high"]) == (False, None)
 
 
 def test_a_seed_gives_the_weights_that_it_always_has():

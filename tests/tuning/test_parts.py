@@ -119,9 +119,23 @@ def test_visits_may_raise_the_budget_but_only_games_lower_it():
     assert best_budget(budgets, 100, tally([[0, 9], [0, 9], [0, 9], [0, 90]], spent=spent)) == 1000
 
 
+def with_every_knob(strategy):
+    if strategy == "backtrack":
+        return job(strategy)
+    return job(strategy, knobs={"front_cost": 300}, family="C1")
+
+
+def test_what_is_held_off_takes_its_knobs_out_of_the_space():
+    work = job("refill", {"board": "19x19"}, knobs={"front_cost": 0}, family="C1")
+    assert "front_aim" in Space(work, set()).names
+    names = Space(work, {"front_cost", "borrowing"}).names
+    assert not [name for name in names if name.startswith("front")]
+    assert "borrow_penalty" in names
+
+
 @pytest.mark.parametrize("strategy", LEAST)
 def test_the_space_follows_the_declarations_and_keeps_noise(strategy):
-    work = job(strategy)
+    work = with_every_knob(strategy)
     space = Space(work, {"elbow_room"})
     numeric = {
         knob.name

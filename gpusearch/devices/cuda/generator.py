@@ -34,7 +34,7 @@ def problem_header(tables: Any) -> str:
         STEERING=tables["steering"],
         FINISHED=tables["finished"],
         PINHOLES=tables["weights"]["pinhole"] != 0,
-        CLAIMS=tables["first_weights"]["claimed"].any(),
+        CONTESTED=tables["first_weights"]["contested"].any(),
         BORROWS=tables["borrowing"] + tables["small_lifts"] != 0,
         FRONT=tables["last_level"] != 0,
     )

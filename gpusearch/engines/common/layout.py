@@ -194,7 +194,7 @@ def layout(name: str) -> SimpleNamespace:
     # One row of one image of a shape, and its spot less what `Slope` gives.
     records.ImageRow = _record(squares="u4", offset="i4")
     # What a placement scores for each square of each sort; `noise` is the range of a random term.
-    terms = "gap", "own_corner", "empty_corner", "pinhole", "inward", "noise", "claimed"
+    terms = "gap", "own_corner", "empty_corner", "pinhole", "inward", "noise", "contested"
     records.Weights = _record(**dict.fromkeys(terms, "i4"), has_affinities="i4")
     records.Position = _record(
         empty=board,

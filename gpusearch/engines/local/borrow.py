@@ -52,7 +52,7 @@ def may_leave(tables: Any, state: Any, colour: int, entry: int) -> bool:
 
 
 @inlined
-def worth(tables: Any, state: Any, colour: int, entry: int, move: int) -> int:
+def loan_score(tables: Any, state: Any, colour: int, entry: int, move: int) -> int:
     points = score(tables, state.work, colour, move, tables.weights)
     return int(points + tables.front_gain[entry] * is_near(tables, state.progress.depth, move))
 
@@ -61,8 +61,8 @@ def worth(tables: Any, state: Any, colour: int, entry: int, move: int) -> int:
 def loan_key(tables: Any, state: Any, colour: int, entry: int, move: int, salt: int) -> int:
     """A gain above a piece, above its move."""
     gain = tables.loan_gain[entry] + noise(salt, move, tables.weights.noise)
-    gain += worth(tables, state, colour, entry, move)
-    gain -= worth(tables, state, colour, entry, state.work.position.moves[colour, entry])
+    gain += loan_score(tables, state, colour, entry, move)
+    gain -= loan_score(tables, state, colour, entry, state.work.position.moves[colour, entry])
     return int((gain << piece_bits(tables) | piece_at(tables, colour, entry)) << 32 | move)
 
 

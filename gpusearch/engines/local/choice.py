@@ -75,17 +75,17 @@ def note_dead_ends(work: Any, weights: Any) -> None:
 
 
 @inlined
-def claimed_squares(tables: Any, position: Any, colour: int) -> Lanes:
+def contested_squares(tables: Any, position: Any, colour: int) -> Lanes:
     """The anchors of all colours, and the empty squares that can never be one of this colour."""
-    claimed = load(position.empty, 0) & ~reach(tables, position, colour)[0]
+    contested = load(position.empty, 0) & ~reach(tables, position, colour)[0]
     for each in range(tables.colours):
-        claimed |= reach(tables, position, each)[1]
-    return claimed
+        contested |= reach(tables, position, each)[1]
+    return contested
 
 
 @inlined
-def count_claimed(tables: Any, work: Any, move: int) -> int:
-    """The claimed squares at a placement's corners, and twice those under it."""
+def count_contested(tables: Any, work: Any, move: int) -> int:
+    """The contested squares at a placement's corners, and twice those under it."""
     number, row, column = unpack(move)
     under = window_count(work.marks, row - 1, column, tables.cells[number].words)
     return int(2 * under + window_count(work.marks, row - 1, column, tables.shapes[number].corners))
@@ -107,8 +107,8 @@ def best_two(
     store(work.open, 0, room[0])
     store(work.anchors, 0, room[1])
     note_dead_ends(work, weights)
-    if weights.claimed:
-        store(work.marks, 0, claimed_squares(tables, work.position, colour_of(tables, piece)))
+    if weights.contested:
+        store(work.marks, 0, contested_squares(tables, work.position, colour_of(tables, piece)))
     entry, best, runner_up = entry_of(tables, piece), 0, 0
     for shape in range(tables.first_shape[entry], tables.end_shape[entry]):
         found = origins(tables, work, shape)
@@ -122,8 +122,8 @@ def best_two(
                 move = shape << SHAPE_SHIFT | row << ROW_SHIFT | lowest_bit(columns)
                 columns &= columns - 1
                 key = key_of(tables, work, piece, move, weights, salt)
-                if weights.claimed:
-                    key -= weights.claimed * count_claimed(tables, work, move) << SCORE_SHIFT
+                if weights.contested:
+                    key -= weights.contested * count_contested(tables, work, move) << SCORE_SHIFT
                 key = key if key < below else 0
                 best, runner_up = max(best, key), max(runner_up, min(best, key))
     return best, runner_up

@@ -124,7 +124,7 @@ class Cohort:
 def _fullest(tables: NDArray[np.void]) -> Any:
     """A GPU's kernel has only those parts that the tables which it is built for ask for."""
     (fullest,) = tables[:1].copy()
-    for weights, term in ("weights", "pinhole"), ("first_weights", "claimed"):
+    for weights, term in ("weights", "pinhole"), ("first_weights", "contested"):
         fullest[weights][term] = tables[weights][term].max()
     for name in "borrowing", "small_lifts", "last_level":
         fullest[name] = tables[name].max()

@@ -22,7 +22,7 @@ _LOOSE_OWN_SET = 0.4  # the same for other sets, whose large pieces pack less ti
 _PACKED = 0.025  # the share of spare squares up to which a front pays
 _FRONT_SQUARES = 300  # and the least squares to cover
 # Knobs that turn something on, and the others that it then needs.
-_WITH_OTHERS = {
+DEPENDENT_KNOBS = {
     "borrowing": ("borrow_penalty",),
     "front_cost": ("front_saving", "front_aim", "front_small", "front_end"),
 }
@@ -63,7 +63,7 @@ def settled(
         if chosen.get("placement_order") == "random":  # the article's search tries them all
             usual |= {"tries": 10_000, "awkwardness": 0}
     else:
-        for switch, knobs in _WITH_OTHERS.items():
+        for switch, knobs in DEPENDENT_KNOBS.items():
             if chosen.get(switch):
                 usual |= {knob: tuned("front")[knob] for knob in knobs}
         usual |= weights

@@ -48,7 +48,7 @@ def front_energy(tables: Any, level: int, empty: Lanes) -> Lanes:
 
 
 @inlined
-def spending(tables: Any, state: Any, colour: int, moved: int) -> int:
+def easy_piece_cost(tables: Any, state: Any, colour: int, moved: int) -> int:
     """What the trial's `moved` entries cost more, since easy pieces are used up near the front."""
     level, cost = state.progress.depth, 0
     while moved:

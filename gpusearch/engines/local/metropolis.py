@@ -23,7 +23,7 @@ from gpusearch.engines.common.lanes import (
 from gpusearch.engines.common.layout import ANY_KEY, LOOSE_COST, STRENGTH_BITS, THRESHOLDS
 from gpusearch.engines.common.moves import reach
 from gpusearch.engines.common.rng import random_word
-from gpusearch.engines.local.front import behind, front_energy, may_advance, near, spending
+from gpusearch.engines.local.front import behind, easy_piece_cost, front_energy, may_advance, near
 from gpusearch.engines.local.measures import objective
 from gpusearch.engines.local.restart import (
     near_miss,
@@ -131,7 +131,7 @@ def step(tables: Any, control: Any, state: Any, leads: Any, strength: int) -> bo
         entries = moved_entries(state, colour)
         moved |= (entries != 0) << colour
         if tables.last_level:
-            limit -= spending(tables, state, colour, entries)
+            limit -= easy_piece_cost(tables, state, colour, entries)
     if not moved:
         return False
     energy = missing + gap_energy(tables, trial, progress.depth)

@@ -64,7 +64,7 @@ def _fill_first_weights(tables: Any, knobs: dict[str, Any]) -> None:
     for term, knob in ("own_corner", "first_corner_bonus"), ("empty_corner", "first_elbow_room"):
         weights[term] = knobs.get(knob, weights[term])
     if penalty := knobs.get("anchor_penalty"):  # it takes the marks that pinholes would need
-        weights["claimed"], weights["pinhole"] = penalty // 2, 0
+        weights["contested"], weights["pinhole"] = penalty // 2, 0
     inward = knobs.get("inward_pull", 0)
     last = -knobs.get("outward_pull", -inward)
     weights["inward"] = inward + (last - inward) * stages // stages[-1]
