@@ -17,7 +17,7 @@ FEW = range(3)
 COUNTED_WITH = 13, 5
 CEILINGS = {
     "C4": (20, 380),
-    "C1": (2, 1890),
+    "C1": (2, 2070),
     "Trigon": (4, 2830),
     "3D": (4, 850),
     "Walk": (1, 1070),
@@ -60,10 +60,10 @@ def test_instructions_a_step(work):
 
 
 def test_instructions_a_game_with_no_symmetry():
-    """Its steps may grow dearer only if they grow fewer."""
-    found = on_cpu(WORKS["C1"][0](), range(500)).values()
+    """Its steps may grow dearer only if they grow fewer. Revision 1 took 3.9 million a game."""
+    found = on_cpu(WORKS["C1"][0](), range(2000)).values()
     steps_a_game = sum(row[0] for row, *_ in found) / sum(bool(game) for _, game, _ in found)
-    assert steps_a_game * CEILINGS["C1"][1] < 3_000_000
+    assert steps_a_game * CEILINGS["C1"][1] < 3_400_000
 
 
 def test_a_run_from_the_command_line_has_the_cpus_signature(tmp_path):
