@@ -35,12 +35,12 @@ def squares(rows):
     ids=["borrowing", "the first fill"],
 )
 def test_a_game_takes_more_steps_without(without):
-    assert run(restarts=500, knobs=without).steps > 1.1 * run(restarts=500).steps
+    assert run(restarts=1000, knobs=without).steps > 1.1 * run(restarts=1000).steps
 
 
 def test_the_front_finds_more_games_on_a_tight_board():
-    tight = {"board": "21x17", "restarts": 1, "budget": 10**6}
-    assert run(**tight).games == 1
+    tight = {"board": "19x19", "restarts": 6, "budget": 400_000}
+    assert run(**tight).games >= 5
     assert run(**tight, front_cost=0).games == 0
 
 

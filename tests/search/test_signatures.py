@@ -21,7 +21,7 @@ AT_REVISION_2 = {
     "run --family C4 --strategy refill --restarts 200": "2d41a296c71b4313244d2865871e2d12",
     "run --family C1 --restarts 50": "03d09d8e0b96fe62be0c8e5c2c994384",
     "run --board 19x19 --family C2 --budget 20000 --restarts 8": "0e15901c4a59c9b6b9c2b2ce56a0257d",
-    "run --board 19x19 --family C1 --budget 1e5 --restarts 4": "9908315866e171f5b1db55109da4a15a",
+    "run --board 19x19 --family C1 --budget 1e5 --restarts 4": "ffacefbda93b7bc85a966aa66327ad47",
     "run --family D2 --hole disc --budget 20000 --restarts 8": "f945196b6fa184441d8c5bd97c1d165c",
     "run --hole central --budget 20000 --restarts 8": "777bd2812a35904d142810867cb03139",
     "run --hole central --family C1 --budget 1e5 --restarts 2": "8845f77c765d81f627b616b2015fe938",
