@@ -79,7 +79,7 @@ def test_ctrl_c_keeps_the_best_so_far(monkeypatch):
     run, calls = trial.Trial.run, itertools.count()
 
     def interrupted(*args):
-        if next(calls) == 2:
+        if next(calls) == 8:
             raise KeyboardInterrupt
         return run(*args)
 
