@@ -6,7 +6,6 @@ Both run on one thread, and take turns. The interval treats games as a Poisson p
 """
 
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from common import answer, call, first_release, options_for, print_table
 from scipy.stats import beta
 
 import gpusearch
+from tests.search.variety import agreeing_squares, move_uses, shared_by_two
 
 WORKS = {
     "C1": ((), 0.05),
@@ -48,12 +48,9 @@ def speed(homes, file, title, seconds, turns):
 
 def variety(home, file):
     searched(home, file, "--games", COMPARED, "--seed", 1)
-    boards = gpusearch.open_run(file).boards().reshape(COMPARED, -1)
-    by_square = [np.unique(square, return_counts=True)[1] for square in boards.T]
-    agreeing = sum((n * (n - 1)).sum() for n in by_square) / (COMPARED * (COMPARED - 1))
     games = gpusearch.open_run(file)
-    uses = np.array([*Counter(move for game in games for move in game.moves).values()])
-    shared = (uses * (uses - 1)).sum() / (COMPARED * (COMPARED - 1))
+    agreeing, uses = agreeing_squares(games.boards()), move_uses(games)
+    shared = shared_by_two(uses, COMPARED)
     openers = len(set(games.measures()["openers"]))
     return f"{agreeing:.1f}", f"{shared:.2f}", f"{len(uses):,}", f"{openers:,}"
 

@@ -30,7 +30,7 @@ DEVICE int count_contested(const Tables &tables, const Sites &sites, Place place
   int contested = 0;
   look_around(sites.rows, place.row, place.column, [&](u32 word, u32 empty, u32 marked) {
     contested += 2 * popcount(tables.cells[place.shape].words[word] & marked) +
-               popcount(tables.shapes[place.shape].corners[word] & marked & empty);
+                 popcount(tables.shapes[place.shape].corners[word] & marked & empty);
   });
   return contested;
 }
